@@ -53,12 +53,13 @@ def work(folder):
 def make_cluster(programs, folder, work):
     """Makes clusters that end with the test.
 
-    config is a file's path, a file's text, or None for this machine as detected. extra is added to its lines.
+    config is a file's path, a file's text, or None for this machine as detected. extra is added to its lines, and
+    wins over them. job_submit is the text of a job_submit.lua to put beside it.
     owner makes it that user's personal cluster. With start=False, nothing runs until the test calls up().
     """
     numbers = itertools.count(1)
 
-    def make(config=CONFIGS / "slurm-scenarios.conf", extra="", owner=None, start=True):
+    def make(config=CONFIGS / "slurm-scenarios.conf", extra="", job_submit=None, owner=None, start=True):
         home = folder / f"cluster{next(numbers)}"
         home.mkdir()
         cluster = Cluster(programs, home / "state", work)
@@ -66,6 +67,8 @@ def make_cluster(programs, folder, work):
             text = config.read_text() if isinstance(config, Path) else config
             (home / "slurm.conf").write_text(f"{text}\n{extra}\n")
             cluster.up_options = ("--config", home / "slurm.conf", "--emulate")
+        if job_submit is not None:
+            (home / "job_submit.lua").write_text(job_submit)
         if owner:
             shutil.chown(home, owner)
             cluster = cluster.as_user(owner)

@@ -1,4 +1,7 @@
-"""Each recorded scenario prints, on a cluster of its own, what Slurm printed."""
+"""Each recorded scenario prints, on a cluster of its own, what Slurm printed.
+
+NAME.conf, if there is one, has the lines of slurm.conf that the scenario needs, and NAME.lua its job_submit.lua.
+"""
 import pytest
 
 from harness import REPOSITORY, needs_root
@@ -7,8 +10,10 @@ CONFORMANCE = REPOSITORY / "tests/conformance"
 
 NEEDS_MISSING_COMMAND = {"permissions": "sacctmgr", "sacctmgr-qos": "sacctmgr"}
 
-# These were recorded with ids of two digits, and depend on it: one cuts an id short, and one takes 1 for no job's.
-EXTRA_CONFIGURATION = {"squeue-order": "FirstJobId=10", "scancel-selection": "FirstJobId=10"}
+
+def companion(name, extension):
+    path = CONFORMANCE / f"slurm/{name}.{extension}"
+    return path.read_text() if path.exists() else None
 
 
 @needs_root
@@ -16,7 +21,7 @@ EXTRA_CONFIGURATION = {"squeue-order": "FirstJobId=10", "scancel-selection": "Fi
 def test_scenario(name, make_cluster):
     if name in NEEDS_MISSING_COMMAND:
         pytest.skip(f"Slipway has no {NEEDS_MISSING_COMMAND[name]}")
-    cluster = make_cluster(extra=EXTRA_CONFIGURATION.get(name, ""))
+    cluster = make_cluster(extra=companion(name, "conf") or "", job_submit=companion(name, "lua"))
     report = cluster.run(CONFORMANCE / "run", CONFORMANCE / "slurm", name,
                          env={"TMPDIR": str(cluster.work)}, timeout=120)
     assert report.endswith("1 passed, 0 failed")
