@@ -4,6 +4,7 @@
 #include <expected>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace slipway {
 
@@ -54,12 +55,30 @@ enum class Errc : std::uint8_t {
   nodes_busy,
   batch_only,
   topology_unsatisfiable,
+  accounting_policy,  // The problem is the limit's name, and the remedy describes it.
+  stale,
+  in_use,
+  reservation_denied,
+  reservation_overlap,
+  reservation_busy,
+  reservation_name_taken,
+  reservation_unusable,
+  invalid_time,
+  refused_by_site,  // The problem is what job_submit.lua said, a line for each message, and may be empty.
+  reservation_started,
+  reservation_for_nobody,
+  reservation_users_and_groups,
+  reservation_not_recurring,
+  outside_reservation,  // A job requires a node that its reservation lacks, or the reservation is over.
+  unknown_user,
+  unknown_group,
 };
 
 struct Error {
   Errc code = Errc::invalid_input;
   std::string problem;
-  std::string remedy;  // May be empty.
+  std::string remedy;                 // May be empty.
+  std::vector<std::string> messages;  // What the site's job_submit.lua said, whoever refused.
 };
 
 template <class T = void>

@@ -24,7 +24,8 @@ class Client {
   // Fails with Errc::unreachable if nothing was done, and with Errc::outcome_unknown if a change may have been made.
   template <class Message>
   Result<typename Message::Reply> call(Message message) const {
-    using Kind = std::conditional_t<std::is_constructible_v<Change, Message>, Change, Query>;
+    using Question = std::conditional_t<std::is_constructible_v<Query, Message>, Query, Inquiry>;
+    using Kind = std::conditional_t<std::is_constructible_v<Change, Message>, Change, Question>;
     auto reply = exchange(Kind(std::move(message)));
     TRY(reply);
     if (auto* const answer = std::get_if<typename Message::Reply>(&*reply)) return std::move(*answer);

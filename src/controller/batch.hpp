@@ -43,6 +43,8 @@ struct Publication {
   std::vector<JobId> forgotten;
   std::vector<Node> nodes;
   std::optional<Configuration> configuration;  // With it, `nodes` holds them all.
+  std::shared_ptr<const Accounts> accounts;
+  std::optional<std::vector<Reservation>> reservations;
 };
 
 // The work of many commands, committed as one. Nothing in it is seen or sent until `writes` is durable.

@@ -14,6 +14,8 @@ namespace {
 // Unused payloads are swept out each time their number has doubled, which costs a constant for each one.
 constexpr std::size_t kFewPayloads = 1000;
 
+constexpr std::uint32_t kJobsToLearnFrom = 10'000;
+
 }  // namespace
 
 Result<Engine> Engine::load(store::Store history, store::Foundation foundation, Authority& authority,
@@ -24,9 +26,14 @@ Result<Engine> Engine::load(store::Store history, store::Foundation foundation, 
   const Instant now = os::now();
   auto jobs = history.load_live_jobs(now - settings->min_job_age);
   TRY(jobs);
+  auto latest =
+      history.load_latest_finished(settings->priority.policy == PriorityPolicy::adaptive ? kJobsToLearnFrom : 0);
+  TRY(latest);
 
-  core::Cluster cluster(
-      settings, {*std::move(jobs), std::move(foundation.nodes), foundation.last_job, foundation.live_steps}, now);
+  core::Cluster cluster(settings,
+                        {*std::move(jobs), std::move(foundation.nodes), foundation.last_job, foundation.live_steps,
+                         foundation.accounts, foundation.reservations, std::move(foundation.usage), *std::move(latest)},
+                        now);
   Engine engine(std::move(history), std::move(cluster), Receipts(std::move(foundation.receipts), os::uptime()),
                 authority);
   engine.address_ = std::move(address);
@@ -34,13 +41,16 @@ Result<Engine> Engine::load(store::Store history, store::Foundation foundation, 
   engine.adopt({foundation.config->number, foundation.config->text, settings});
   engine.batch_.publication.jobs = engine.cluster_.jobs();
   engine.batch_.publication.steps = std::move(foundation.live_steps);
+  engine.batch_.publication.accounts = std::make_shared<const Accounts>(std::move(foundation.accounts));
   return engine;
 }
 
 Result<Caller> Engine::vouched_for(Caller claimed, const net::HostIdentity& host) const {
   claimed.process.agent = host.fingerprint;
   claimed.admin = host.role != HostRole::compute && admins_.contains(claimed.identity.uid);
-  if (host.role != HostRole::compute) return claimed;
+  claimed.operates = false;
+  claimed.coordinated.clear();
+  if (host.role != HostRole::compute) return cluster_.with_rights(std::move(claimed));
 
   const auto owner = cluster_.user_on(host.name, claimed.identity.uid);
   if (!owner) {
@@ -165,6 +175,9 @@ Batch Engine::take_batch() {
   batch.writes.jobs = std::move(changes.jobs);
   batch.writes.past_attempts = std::move(changes.past_attempts);
   batch.writes.nodes = std::move(changes.node_statuses);
+  if (changes.accounts) batch.publication.accounts = batch.writes.accounts = changes.accounts;
+  batch.publication.reservations = batch.writes.reservations = std::move(changes.reservations);
+  batch.writes.usage = std::move(changes.usage);
   batch.mail = std::move(changes.mail);
   return batch;
 }

@@ -23,6 +23,12 @@ class Engine {
 
   void change(Ticket ticket, const Caller& caller, Key key, Change change);
 
+  // Not for MeasureJob, which a node answers.
+  void inquire(Ticket ticket, const Caller& caller, const Inquiry& inquiry);
+
+  // As fresh as a tenth of this thread's time allows.
+  std::shared_ptr<const core::Outlook> outlook();
+
   // Adds the host to the configuration if it is new.
   Result<> node_connected(const std::string& name, SessionId session, const wire::Hello& hello);
   void node_disconnected(const std::string& name);
@@ -63,6 +69,15 @@ class Engine {
   Result<Done> carry_out(const Caller& caller, const SignalStep& request);
   Result<VisitOpened> carry_out(const Caller& caller, const OpenVisit& request);
   Result<Token> carry_out(const Caller& caller, const IssueToken& request);
+  Result<Done> carry_out(const Caller& caller, const EditAccounts& request);
+  Result<ReservationChanged> carry_out(const Caller& caller, const ChangeReservation& request);
+  Result<Purged> carry_out(const Caller& caller, const PurgeHistory& request);
+
+  Result<Shares> answer(const Caller& caller, const DescribeShares& inquiry);
+  Result<Reserves> answer(const Caller& caller, const ListReserves& inquiry);
+  Result<Priorities> answer(const Caller& caller, const ListPriorities& inquiry);
+  Result<Explanation> answer(const Caller& caller, const ExplainJob& inquiry);
+  Result<Diagnostics> answer(const Caller& caller, const Diagnose& inquiry);
 
   Result<> recall(const Dependencies& dependencies, Instant now);
   Result<> reconfigure(const Result<ConfigText>& text, const std::string& author, std::string reason);
@@ -81,6 +96,8 @@ class Engine {
   std::map<std::string, SessionId> agent_sessions_;
   std::set<Key> stored_payloads_;
   std::size_t payloads_after_sweep_ = 0;
+  std::shared_ptr<const core::Outlook> outlook_;
+  Duration outlook_good_until_{0};  // By the uptime.
   Batch batch_;
 };
 

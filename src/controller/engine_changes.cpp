@@ -118,6 +118,18 @@ Result<Done> Engine::carry_out(const Caller& caller, const UpdatePartition& requ
   return Done{};
 }
 
+Result<Done> Engine::carry_out(const Caller& caller, const EditAccounts& request) {
+  return cluster_.edit_accounts(caller, request, os::now());
+}
+
+Result<ReservationChanged> Engine::carry_out(const Caller& caller, const ChangeReservation& request) {
+  return cluster_.change_reservation(caller, request, os::now());
+}
+
+Result<Purged> Engine::carry_out(const Caller& /*caller*/, const PurgeHistory& /*request*/) {
+  return fail(Errc::unsupported, "the history cannot be purged");
+}
+
 Result<Token> Engine::carry_out(const Caller& caller, const IssueToken& request) {
   if (!caller.admin) return fail(Errc::admin_only, "only an admin may make a join token");
   if (request.role > HostRole::full) return fail(Errc::unsupported, "this controller does not know that role");

@@ -104,8 +104,12 @@ Result<> Gateway::dispatch(Session& session, Ticket ticket, wire::RelayedCall& r
   TRY(call);
   TRY(check_protocol(call->protocol, "command"));
   if (auto* const query = std::get_if<Query>(&call->request)) {
-    if (const auto* const measure = std::get_if<MeasureJob>(query)) return ask_node(ticket, *caller, *measure);
-    reader_->ask(ticket, *std::move(caller), std::move(*query));
+    const bool lists_jobs = std::holds_alternative<ListJobs>(*query);
+    reader_->ask(ticket, *std::move(caller), std::move(*query), lists_jobs ? engine_->outlook() : nullptr);
+  } else if (const auto* const inquiry = std::get_if<Inquiry>(&call->request)) {
+    if (const auto* const measure = std::get_if<MeasureJob>(inquiry)) return ask_node(ticket, *caller, *measure);
+    engine_->inquire(ticket, *caller, *inquiry);
+    on_news_();
   } else {
     engine_->change(ticket, *caller, call->key, std::get<Change>(std::move(call->request)));
     on_news_();

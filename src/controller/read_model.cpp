@@ -55,7 +55,14 @@ void ReadModel::apply(Publication publication) {
     about_.config_version = configuration_.version;
     about_.config = config::describe(configuration_.text, *configuration_.settings);
     about_.partitions = configuration_.settings->partitions;
+    about_.preempt_mode = configuration_.settings->preemption.mode;
+    about_.bill_by_largest = configuration_.settings->priority.bill_by_largest;
     nodes_.clear();
+  }
+  if (publication.accounts) accounts_ = std::move(publication.accounts);
+  if (publication.reservations) about_.reservations = *std::move(publication.reservations);
+  for (Reservation& reservation : about_.reservations) {
+    reservation.access = {};
   }
   for (Node& node : publication.nodes) {
     if (node.status.facts && !configuration_.settings->memory_is_consumable)
@@ -109,6 +116,9 @@ Result<JobList> ReadModel::answer(const Caller& caller, const ListJobs& query) c
     found.push_back(*job);
   }
 
+  for (Job& job : found) {
+    if (outlook_) outlook_->apply_to(job);
+  }
   JobList list = list_of(caller, std::move(found));
   if (!query.with_steps) return list;
   for (const auto& [run, step] : steps_) {
@@ -182,8 +192,12 @@ Result<RunProgress> ReadModel::answer(const Caller& /*caller*/, const AwaitRun& 
   return progress;
 }
 
-Result<Measurements> ReadModel::answer(const Caller& /*caller*/, const MeasureJob& /*query*/) {
-  return fail(Errc::unsupported, "the controller keeps no measurements");
+Result<AccountsView> ReadModel::answer(const Caller& /*caller*/, const DescribeAccounts& /*query*/) const {
+  return AccountsView{.accounts = *accounts_, .cluster = about_.name};
+}
+
+Result<UsageSummary> ReadModel::answer(const Caller& /*caller*/, const SummarizeUsage& /*query*/) {
+  return fail(Errc::unsupported, "the history cannot be summed up");
 }
 
 Result<Job> ReadModel::find_job(JobId id) {

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "controller/batch.hpp"
+#include "core/outlook.hpp"
 #include "store/store.hpp"
 
 namespace slipway::controller {
@@ -16,6 +17,7 @@ class ReadModel {
   ReadModel(store::Store history, ClusterView about) : history_(std::move(history)), about_(std::move(about)) {}
 
   void apply(Publication publication);
+  void set_outlook(std::shared_ptr<const core::Outlook> outlook) { outlook_ = std::move(outlook); }
 
   Result<JobList> answer(const Caller& caller, const ListJobs& query) const;
   Result<JobList> answer(const Caller& caller, const ListHistory& query);
@@ -23,8 +25,8 @@ class ReadModel {
   Result<Script> answer(const Caller& caller, const FetchScript& query);
   Result<JobOutcome> answer(const Caller& caller, const AwaitJob& query);
   Result<RunProgress> answer(const Caller& caller, const AwaitRun& query);
-  // Only a node knows.
-  static Result<Measurements> answer(const Caller& caller, const MeasureJob& query);
+  Result<AccountsView> answer(const Caller& caller, const DescribeAccounts& query) const;
+  Result<UsageSummary> answer(const Caller& caller, const SummarizeUsage& query);
 
  private:
   struct Array {
@@ -42,6 +44,8 @@ class ReadModel {
   store::Store history_;
   ClusterView about_;
   Configuration configuration_;
+  std::shared_ptr<const Accounts> accounts_;
+  std::shared_ptr<const core::Outlook> outlook_;
   std::map<JobId, core::SharedJob> jobs_;
   std::map<RunId, Step> steps_;  // Those that wait or run.
   std::unordered_map<JobId, Array> arrays_;

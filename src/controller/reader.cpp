@@ -33,13 +33,15 @@ void Reader::publish(Publication publication) {
   });
 }
 
-void Reader::ask(Ticket ticket, Caller caller, Query query) {
+void Reader::ask(Ticket ticket, Caller caller, Query query, std::shared_ptr<const core::Outlook> outlook) {
   if (worker_.backlog() >= kMaxBacklog) {
     deliver_(encode_reply(ticket, Error{Errc::unreachable, "the controller has too many queries waiting"}));
     return;
   }
-  worker_.post(
-      [this, ticket, caller = std::move(caller), query = std::move(query)] { answer_or_hold(ticket, caller, query); });
+  worker_.post([this, ticket, caller = std::move(caller), query = std::move(query), outlook = std::move(outlook)] {
+    if (outlook) model_.set_outlook(outlook);
+    answer_or_hold(ticket, caller, query);
+  });
 }
 
 void Reader::release_waiters() {

@@ -17,7 +17,8 @@ class Reader {
       : model_(std::move(model)), deliver_(std::move(deliver)) {}
 
   void publish(Publication publication);
-  void ask(Ticket ticket, Caller caller, Query query);
+  // The outlook, if there is one, completes this and later lists of jobs.
+  void ask(Ticket ticket, Caller caller, Query query, std::shared_ptr<const core::Outlook> outlook);
 
   // Tells those who await a job or step how things stand, so that they know the controller is there.
   void release_waiters();

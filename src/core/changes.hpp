@@ -6,7 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "model/accounts.hpp"
 #include "model/node.hpp"
+#include "model/reservation.hpp"
 #include "model/run.hpp"
 
 namespace slipway::core {
@@ -36,6 +38,9 @@ struct Changes {
   std::vector<Job> past_attempts;
   std::map<RunId, Step> steps;
   std::vector<NodeStatus> node_statuses;
+  std::shared_ptr<const Accounts> accounts;              // Null unless they have changed.
+  std::optional<std::vector<Reservation>> reservations;  // All of them, if any has changed.
+  std::vector<UsageRecord> usage;
 
   // For readers, after the commit.
   std::vector<Node> nodes;

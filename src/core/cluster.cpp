@@ -1,27 +1,23 @@
 #include "core/cluster.hpp"
 
 #include "base/text.hpp"
+#include "core/accounts.hpp"
 #include "core/control.hpp"
+#include "core/dispatch.hpp"
+#include "core/explain.hpp"
 #include "core/interactive.hpp"
 #include "core/lifecycle.hpp"
 #include "core/mail.hpp"
 #include "core/nodes.hpp"
+#include "core/reservations.hpp"
 #include "core/review.hpp"
 #include "core/steps.hpp"
 #include "core/submit.hpp"
 #include "core/update.hpp"
-#include "sched/pass.hpp"
+#include "core/usage.hpp"
 
 namespace slipway::core {
 namespace {
-
-void review_woken_jobs(State& state) {
-  while (!state.to_review.empty()) {
-    const JobId id = state.to_review.front();
-    state.to_review.pop_front();
-    review(state, id);
-  }
-}
 
 void fire_timers(State& state) {
   while (!state.timers.empty() && state.timers.begin()->at <= state.now) {
@@ -33,37 +29,7 @@ void fire_timers(State& state) {
     }
   }
   time_out_silent_nodes(state);
-}
-
-void explain(State& state, JobId id, Reason reason, const std::string& detail) {
-  if (!state.queue.contains(id)) return;
-  if (const Job& job = state.jobs.at(id); job.reason == reason && job.detail == detail) return;
-  Job& job = state.jobs.edit(id);
-  job.reason = reason;
-  job.detail = detail;
-}
-
-void run_pass(State& state) {
-  std::map<JobId, sched::Decision> waiting;
-  sched::Pass pass(state.queue, state.nodes);
-  while (auto decision = pass.next()) {
-    if (is_throttled(state, state.jobs.at(decision->job))) {
-      state.wake(decision->job);
-    } else if (decision->allocation) {
-      start(state, decision->job, *decision->shape, std::move(*decision->allocation));
-    } else if (decision->reason != Reason::priority) {
-      waiting.emplace(decision->job, *decision);
-    }
-    review_woken_jobs(state);
-  }
-
-  for (const JobId id : std::exchange(state.explained, {})) {
-    if (!waiting.contains(id)) explain(state, id, Reason::priority, "");
-  }
-  for (const auto& [id, decision] : waiting) {
-    explain(state, id, decision.reason, decision.detail);
-    state.explained.push_back(id);
-  }
+  follow_reservations(state);
 }
 
 }  // namespace
@@ -74,12 +40,23 @@ Cluster::Cluster(std::shared_ptr<const Settings> settings, Saved saved, Instant 
   state.now = now;
   state.jobs = JobTable(JobId{std::max(std::to_underlying(saved.last_id) + 1, settings->first_job_id)});
   state.settings = std::move(settings);
+  state.accounts = std::make_shared<const Accounts>(std::move(saved.accounts));
+  state.ledger = std::make_unique<sched::Ledger>(state.accounts, state.settings, saved.usage);
+  for (const Reservation& reservation : saved.reservations) {
+    state.reservations.emplace(reservation.name, reservation);
+    state.reservations_due = now;
+  }
+  for (const Job& job : saved.latest_finished) {
+    state.experience.learn(job);
+  }
   rebuild_inventory(state, saved.nodes);
   for (Job& job : saved.jobs) {
     const Job& restored = state.jobs.restore(std::move(job));
     if (!restored.finished()) track(state, restored);
     state.wake(restored.id);
   }
+  follow_usage_resets(state);
+  state.ledger->sum_up(now);
   for (const Step& step : saved.steps) {
     state.clients.emplace(step.run, step.client);
     state.steps.emplace(step.run, step);
@@ -93,6 +70,7 @@ Cluster::~Cluster() = default;
 // Each command sees the consequences of the one before it. Only starting jobs waits for the end of the batch.
 State& Cluster::at(Instant now) {
   state_->now = now;
+  follow_usage_resets(*state_);
   review_woken_jobs(*state_);
   return *state_;
 }
@@ -145,9 +123,19 @@ Result<Done> Cluster::update_nodes(const Caller& caller, const UpdateNodes& requ
   return core::update_nodes(at(now), caller, request);
 }
 
+Result<Done> Cluster::edit_accounts(const Caller& caller, const EditAccounts& request, Instant now) {
+  return core::edit_accounts(at(now), caller, request);
+}
+
+Result<ReservationChanged> Cluster::change_reservation(const Caller& caller, const ChangeReservation& request,
+                                                       Instant now) {
+  return core::change_reservation(at(now), caller, request);
+}
+
 void Cluster::reconfigure(std::shared_ptr<const Settings> settings, Instant now) {
   State& state = at(now);
   state.settings = std::move(settings);
+  reopen_ledger(state);
   rebuild_inventory(state);
 }
 
@@ -187,13 +175,11 @@ Changes Cluster::settle(Instant now) {
   State& state = at(now);
   fire_timers(state);
   review_woken_jobs(state);
-  while (std::exchange(state.pass_needed, false)) {
-    run_pass(state);
-  }
-  state.queue.trim();
+  start_what_can_start(state);
 
   Changes changes = std::exchange(state.changes, {});
   changes.jobs = state.jobs.take_changed();
+  changes.usage = state.ledger->take_changed_usage();
   for (const sched::NodeIndex index : std::exchange(state.changed_nodes, {})) {
     changes.nodes.push_back(state.nodes[index].node);
   }
@@ -201,9 +187,42 @@ Changes Cluster::settle(Instant now) {
 }
 
 std::optional<Instant> Cluster::next_timer() const {
-  const auto node_timeout = next_node_timeout(*state_);
-  if (state_->timers.empty()) return node_timeout;
-  return std::min(state_->timers.begin()->at, node_timeout.value_or(Instant::max()));
+  const State& state = *state_;
+  Instant next = state.timers.empty() ? sched::kNever : state.timers.begin()->at;
+  for (const auto& due : {next_node_timeout(state), state.reservations_due, state.pass_due}) {
+    next = std::min(next, due.value_or(sched::kNever));
+  }
+  return next == sched::kNever ? std::nullopt : std::optional(next);
+}
+
+Outlook Cluster::look_ahead(Instant now) {
+  return core::look_ahead(at(now));
+}
+
+Result<Explanation> Cluster::explain(const Caller& caller, const ExplainJob& request, Instant now) {
+  return core::explain(at(now), caller, request);
+}
+
+Priorities Cluster::list_priorities(const Caller& caller, const ListPriorities& request, Instant now) {
+  return core::list_priorities(at(now), caller, request);
+}
+
+Shares Cluster::describe_shares(const Caller& caller, Instant now) {
+  return core::describe_shares(at(now), caller);
+}
+
+Reserves Cluster::list_reserves(const Caller& caller, Instant now) {
+  return core::list_reserves(at(now), caller);
+}
+
+Caller Cluster::with_rights(Caller caller) const {
+  return rights_of(*state_->accounts, std::move(caller));
+}
+
+QueueCounts Cluster::counts() const {
+  QueueCounts counts = state_->counts;
+  counts.queue_length = state_->queue.size();
+  return counts;
 }
 
 bool Cluster::knows(const JobRef& ref) const {

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "core/changes.hpp"
+#include "core/outlook.hpp"
 #include "model/caller.hpp"
 #include "model/requests.hpp"
 
@@ -21,6 +22,10 @@ class Cluster {
     std::vector<NodeStatus> nodes;
     JobId last_id{};
     std::vector<Step> steps;  // Those that wait or run.
+    Accounts accounts = initial_accounts();
+    std::vector<Reservation> reservations;
+    std::vector<UsageRecord> usage;
+    std::vector<Job> latest_finished;  // In the order of their ends, for the adaptive policy to learn from.
   };
 
   Cluster(std::shared_ptr<const Settings> settings, Saved saved, Instant now);
@@ -42,6 +47,8 @@ class Cluster {
   Result<VisitOpened> open_visit(const Caller& caller, const OpenVisit& request, StepId number, Instant now);
   Result<Done> signal_step(const Caller& caller, const SignalStep& request, Instant now);
   Result<Done> update_nodes(const Caller& caller, const UpdateNodes& request, Instant now);
+  Result<Done> edit_accounts(const Caller& caller, const EditAccounts& request, Instant now);
+  Result<ReservationChanged> change_reservation(const Caller& caller, const ChangeReservation& request, Instant now);
   void reconfigure(std::shared_ptr<const Settings> settings, Instant now);
 
   void node_connected(const std::string& node, const NodeFacts& facts, std::span<const RunId> runs, Instant now);
@@ -57,6 +64,15 @@ class Cluster {
   // Fires the timers that are due, starts the jobs that can start, and hands over all that changed since the last call.
   Changes settle(Instant now);
   std::optional<Instant> next_timer() const;
+
+  // These change nothing.
+  Outlook look_ahead(Instant now);
+  Result<Explanation> explain(const Caller& caller, const ExplainJob& request, Instant now);
+  Priorities list_priorities(const Caller& caller, const ListPriorities& request, Instant now);
+  Shares describe_shares(const Caller& caller, Instant now);
+  Reserves list_reserves(const Caller& caller, Instant now);
+  Caller with_rights(Caller caller) const;
+  QueueCounts counts() const;
 
   // Whether the core has that job, or those tasks, in memory.
   bool knows(const JobRef& ref) const;

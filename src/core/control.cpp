@@ -33,7 +33,7 @@ JobsChanged signal(State& state, const Caller& caller, const SignalJobs& request
 
 Hold hold_placed_by(const Caller& caller, const Job& job, HoldAction action) {
   if (action == HoldAction::release) return Hold::none;
-  if (!caller.admin) return job.hold == Hold::admin ? Hold::admin : Hold::user;
+  if (!caller.is_operator()) return job.hold == Hold::admin ? Hold::admin : Hold::user;
   return action == HoldAction::hold ? Hold::admin : Hold::user;
 }
 
@@ -41,13 +41,13 @@ JobsChanged hold(State& state, const Caller& caller, const HoldJobs& request) {
   if (request.jobs.empty()) return {};
   const auto check = [&](const Job& job) -> Result<> {
     TRY(require_unfinished(job));
-    if (request.action != HoldAction::release || job.hold != Hold::admin || caller.admin) return {};
+    if (request.action != HoldAction::release || job.hold != Hold::admin || caller.is_operator()) return {};
     return fail(Errc::permission_denied, "an admin holds the job", "ask an admin to release it");
   };
   const auto apply = [&](JobId id) {
     Job& job = state.jobs.edit(id);
     job.hold = hold_placed_by(caller, job, request.action);
-    if (job.reason == Reason::requeued_held) job.reason = Reason::none;
+    if (job.reason == Reason::requeued_held || job.reason == Reason::reservation_deleted) job.reason = Reason::none;
     state.wake(id);
   };
   return for_each_job(state, caller, {.jobs = request.jobs}, {check, apply});
@@ -56,7 +56,7 @@ JobsChanged hold(State& state, const Caller& caller, const HoldJobs& request) {
 JobsChanged suspend(State& state, const Caller& caller, const SuspendJobs& request) {
   if (request.jobs.empty()) return {};
   const auto check = [&](const Job& job) -> Result<> {
-    if (!caller.admin) return fail(Errc::permission_denied, "only an admin may suspend or resume a job");
+    if (!caller.is_operator()) return fail(Errc::permission_denied, "only an admin may suspend or resume a job");
     TRY(require_unfinished(job));
     if (job.state == JobState::pending) return fail(Errc::job_pending, "the job has not started");
     if (request.resume && !job.suspended_since) return fail(Errc::job_not_suspended, "the job is not suspended");

@@ -20,6 +20,7 @@ class JobTable {
   const Job* find(JobId id) const;
   const Job& at(JobId id) const { return *jobs_.at(id); }
   Job& edit(JobId id);
+  bool is_changed(JobId id) const { return changed_.contains(id); }
 
   // Gives the job its id. An array without an id takes the same one.
   Job& add(Job job);

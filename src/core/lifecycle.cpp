@@ -2,12 +2,11 @@
 
 #include <algorithm>
 
+#include "core/asks.hpp"
 #include "core/dependencies.hpp"
 #include "core/mail.hpp"
 #include "core/orders.hpp"
-#include "core/policy.hpp"
 #include "core/steps.hpp"
-#include "sched/placement.hpp"
 
 namespace slipway::core {
 namespace {
@@ -49,8 +48,20 @@ void add_to_summary(State& state, const Job& task) {
   lead.highest_signal = std::max(lead.highest_signal, task.exit.signal);
 }
 
+void count_end(QueueCounts& counts, const Job& job) {
+  const std::uint64_t tasks = job.array ? job.array->tasks.size() : 1;
+  const bool was_cut_short = job.state == JobState::node_fail || job.reason == Reason::launch_failed;
+  if (job.state == JobState::cancelled) {
+    counts.cancelled += tasks;
+  } else {
+    (was_cut_short ? counts.failed : counts.completed) += tasks;
+  }
+}
+
 // Passes on to others what follows from a job having finished.
 void conclude(State& state, const Job& job) {
+  count_end(state.counts, job);
+  state.experience.learn(job);
   mail_about_end(state, job, false);
   if (job.array) {
     add_to_summary(state, job);
@@ -68,6 +79,7 @@ void begin_next_attempt(State& state, Job& job) {
   if (job.started) {
     Job& past = state.changes.past_attempts.emplace_back(job);
     past.state = job.reason == Reason::node_down ? JobState::node_fail : JobState::requeued;
+    if (job.preemption) past.state = JobState::preempted;
     past.completing = false;
     past.ended = job.ended.value_or(state.now);
   }
@@ -85,6 +97,8 @@ void begin_next_attempt(State& state, Job& job) {
   job.exit = {};
   job.usage = {};
   job.cancelled_by.reset();
+  job.preemption.reset();
+  job.backfilled = false;
   job.suspended_before = {};
   job.steps_created = 0;
   job.worst_step_exit = {};
@@ -96,6 +110,7 @@ void stop_suspension(State& state, Job& job) {
   count_suspension(state, job.run(), state.now - *job.suspended_since);
   job.suspended_before = job.time_suspended(state.now);
   job.suspended_since.reset();
+  if (job.preemption && job.preemption->mode == PreemptMode::suspend) job.preemption.reset();
 }
 
 void end_as_reported(State& state, Job& job, const RunEnded& report) {
@@ -160,6 +175,7 @@ Reason reason_for(JobState outcome) {
 
 void track(State& state, const Job& job) {
   ++state.unfinished_records;
+  state.ledger->add(job);
   if (job.client) state.clients.emplace(job.run(), *job.client);
   Namesakes& namesakes = namesakes_of(state, job);
   namesakes.jobs.emplace(job.family(), job.id);
@@ -168,12 +184,15 @@ void track(State& state, const Job& job) {
 
   ++namesakes.running;
   if (job.array) ++state.arrays[job.array->id].running;
+  if (job.preemption && job.preemption->mode == PreemptMode::suspend) state.suspended_by_preemption.insert(job.id);
   state.nodes.claim(job);
   note_changed_nodes(state, job);
 }
 
 void untrack(State& state, const Job& job) {
   --state.unfinished_records;
+  state.ledger->remove(job, state.now);
+  state.suspended_by_preemption.erase(job.id);
   state.clients.erase(job.run());
   state.queue.erase(job.id);
   state.pass_needed = true;
@@ -203,14 +222,19 @@ JobId isolate(State& state, JobId id, const IndexSet& tasks) {
   const IndexSet common = array.tasks.intersection(tasks);
   if (common.size() == array.tasks.size()) return id;
 
+  const bool is_tracked = !state.jobs.at(id).finished();
+  if (is_tracked) state.ledger->remove(state.jobs.at(id), state.now);
   const Job& part = state.jobs.split(id, common);
-  if (!part.finished()) track(state, part);
+  if (is_tracked) {
+    state.ledger->add(state.jobs.at(id));
+    track(state, part);
+  }
   state.wake(id);
   state.wake(part.id);
   return part.id;
 }
 
-void start(State& state, JobId id, const sched::Shape& shape, Allocation allocation) {
+void start(State& state, JobId id, const sched::Ask& ask, sched::Start start) {
   if (const Job& record = state.jobs.at(id); record.array && record.array->folded) {
     id = isolate(state, id, IndexSet(record.array->tasks.front()));
     state.jobs.unfold(id);
@@ -221,12 +245,18 @@ void start(State& state, JobId id, const sched::Shape& shape, Allocation allocat
     job.state = JobState::running;
     job.reason = Reason::none;
     job.detail.clear();
-    job.partition = shape.demand.partition;
-    job.time_limit = time_limit_in(job, *state.settings->find_partition(job.partition), state.now);
-    job.size = sched::size_of(shape.demand, allocation);
-    job.allocation = std::move(allocation);
+    job.priority = state.ranker->priority(ask, state.ranker->place_of(job, 0), state.now);
+    job.partition = ask.partition->name;
+    job.time_limit =
+        std::min(start.time_limit, time_limit_in(*job.spec, *ask.partition, *ask.payer, start.time_limit, state.now));
+    job.size = std::move(start.size);
+    job.allocation = std::move(start.allocation);
+    job.backfilled = start.backfilled;
     job.started = state.now;
+    if (job.spec->reservation != ask.extras.reservation) set_reservation(job, ask.extras.reservation);
   });
+  ++state.counts.started;
+  if (job.backfilled) ++state.counts.backfilled;
 
   const bool first_of_array = job.array && !state.jobs.at(job.array->id).array->any_started;
   if (first_of_array) state.jobs.edit(job.array->id).array->any_started = true;
@@ -275,9 +305,24 @@ void set_suspended(State& state, JobId id, bool suspended) {
   start_waiting_steps(state, job.run());
 }
 
+void set_preemption(State& state, JobId id, const Preemption& preemption) {
+  if (preemption.mode == PreemptMode::suspend) set_suspended(state, id, true);
+  Job& job = state.jobs.edit(id);
+  transition(state, job, [&] { job.preemption = preemption; });
+  ++state.counts.preempted;
+}
+
+void set_reservation(Job& job, const std::string& reservation) {
+  JobSpec spec = *job.spec;
+  spec.reservation = reservation;
+  job.spec = std::make_shared<const JobSpec>(std::move(spec));
+}
+
 void begin_completing(State& state, const RunEnded& report) {
   Job& job = state.jobs.edit(report.run.job);
+  const bool was_charged = !job.suspended_since;
   transition(state, job, [&] { end_as_reported(state, job, report); });
+  if (was_charged) state.ledger->refund(job, state.now - *job.ended);
   if (job.spec->kind == JobKind::batch) job.exit = report.exit;
   instruct_nodes(state, job, true);
   drop_waiting_steps(state, report.run);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/state.hpp"
+#include "sched/admission.hpp"
 
 namespace slipway::core {
 
@@ -13,7 +14,7 @@ void untrack(State& state, const Job& job);
 JobId isolate(State& state, JobId id, const IndexSet& tasks);
 
 // Starts the job, or the first task of a folded record.
-void start(State& state, JobId id, const sched::Shape& shape, Allocation allocation);
+void start(State& state, JobId id, const sched::Ask& ask, sched::Start start);
 
 // Ends a job in any unfinished state. One that runs is completing until its nodes report.
 void end(State& state, JobId id, JobState outcome, Reason reason);
@@ -22,6 +23,11 @@ void end(State& state, JobId id, JobState outcome, Reason reason);
 void requeue(State& state, JobId id, Reason why);
 
 void set_suspended(State& state, JobId id, bool suspended);
+
+// Suspends the job, or begins its grace time.
+void set_preemption(State& state, JobId id, const Preemption& preemption);
+
+void set_reservation(Job& job, const std::string& reservation);
 
 // The first of a running job's nodes to report decides how it ends.
 void begin_completing(State& state, const RunEnded& report);

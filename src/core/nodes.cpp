@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/asks.hpp"
 #include "core/lifecycle.hpp"
 #include "core/orders.hpp"
 #include "core/steps.hpp"
@@ -156,7 +157,6 @@ void rebuild_inventory(State& state, std::span<const NodeStatus> stored) {
   }
 
   state.nodes = sched::Inventory(std::move(nodes));
-  state.queue.clear();
   state.changed_nodes.clear();
   for (NodeIndex index = 0; index < state.nodes.hosts().size(); ++index) {
     state.changed_nodes.insert(index);
@@ -164,8 +164,8 @@ void rebuild_inventory(State& state, std::span<const NodeStatus> stored) {
   for (const JobId id : state.jobs.ids()) {
     const Job& job = state.jobs.at(id);
     if (job.holds_resources()) state.nodes.claim(job);
-    if (!job.finished()) state.wake(id);
   }
+  restart_queue(state);
 }
 
 void node_connected(State& state, const std::string& name, const NodeFacts& facts, std::span<const RunId> runs) {

@@ -15,7 +15,9 @@ EndCause cause_of_termination(const Job& job) {
   if (job.reason == Reason::node_down) return EndCause::node_failure;
   switch (job.state) {
     case JobState::pending:
-      return EndCause::requeued;
+      return job.preemption ? EndCause::preempted : EndCause::requeued;
+    case JobState::preempted:
+      return EndCause::preempted;
     case JobState::timeout:
       return EndCause::time_limit;
     case JobState::cancelled:

@@ -6,12 +6,13 @@
 
 #include "base/host_list.hpp"
 #include "base/text.hpp"
+#include "core/asks.hpp"
+#include "core/reservations.hpp"
+#include "sched/limits.hpp"
+#include "sched/placement.hpp"
 
 namespace slipway::core {
 namespace {
-
-// Slurm's priority/basic counts down from here, and scripts compare the numbers.
-constexpr std::int64_t kFirstPriority = 4'294'901'759;
 
 bool permits(const std::vector<std::string>& allowed, const std::vector<std::string>& denied, const std::string& name) {
   return allowed.empty() ? !contains(denied, name) : contains(allowed, name);
@@ -43,17 +44,15 @@ Result<> check_access(const Caller& caller, const JobSpec& spec, const Partition
   return {};
 }
 
-Result<> check_size(State& state, const JobSpec& spec, const Partition& partition) {
-  const auto line = state.queue.line_for(spec, partition, *state.settings, state.nodes);
-  TRY(line);
-  if (state.settings->enforce_partition_limits == LimitEnforcement::none) return {};
-
-  if (spec.time_limit && spec.min_time.value_or(*spec.time_limit) > partition.max_time) {
+Result<> check_partition_limits(const JobSpec& spec, const sched::Ask& ask) {
+  const Partition& partition = *ask.partition;
+  const bool is_too_long = spec.time_limit && spec.min_time.value_or(*spec.time_limit) > partition.max_time;
+  if (is_too_long && !ask.payer->flags().lifts_partition_time) {
     return fail(Errc::invalid_time_limit,
                 fmt::format("jobs in '{}' may run for {}", partition.name, format_duration(partition.max_time)),
                 "ask for less time, or choose another partition");
   }
-  const Reason obstacle = (*line)->shape.obstacle;
+  const Reason obstacle = ask.shape->obstacle;
   if (obstacle == Reason::partition_node_limit || (obstacle == Reason::partition_config && !partition.nodes.empty())) {
     return fail(Errc::invalid_node_count, fmt::format("the job's size is outside the limits of '{}'", partition.name),
                 fmt::format("'scontrol show partition {}' shows them", partition.name));
@@ -61,11 +60,68 @@ Result<> check_size(State& state, const JobSpec& spec, const Partition& partitio
   return {};
 }
 
-Result<> check_names(const JobSpec& spec, const Settings& settings) {
-  if (!spec.reservation.empty()) {
-    return fail(Errc::invalid_reservation, fmt::format("there is no reservation '{}'", spec.reservation));
+Result<> check_accounting_limits(const sched::Ask& ask, std::uint64_t new_tasks) {
+  const auto denies = [](const Qos* qos) { return qos->flags.deny_on_limit; };
+  auto limit = new_tasks == 0 ? std::nullopt : sched::limit_passed_by_submitting(*ask.payer, new_tasks);
+  if (!limit && std::ranges::any_of(ask.payer->all_qos, denies)) {
+    limit = sched::limit_passed_alone(*ask.payer, {ask.tres, ask.time_limit});
   }
-  if (!spec.licenses.empty()) return fail(Errc::invalid_license, "this cluster has no licences");
+  if (limit) return fail(Errc::accounting_policy, limit_name(*limit), describe_limit(*limit));
+  return {};
+}
+
+Result<> check_reserved_nodes(const State& state, const sched::Ask& ask) {
+  const sched::Calendar::Entry* const own = state.calendar.find(ask.extras.reservation);
+  if (own == nullptr) {
+    if (!ask.partition->requires_reservation && !ask.payer->flags().requires_reservation) return {};
+    return fail(Errc::permission_denied, "this partition or QOS is only for jobs in a reservation");
+  }
+  std::vector<sched::NodeIndex> nodes = ask.shape->candidates;
+  std::erase_if(nodes, [&](sched::NodeIndex node) { return sched::Calendar::confines(own, node); });
+  if (sched::place(ask.demand(), nodes, state.nodes, sched::Load::none)) return {};
+  return fail(Errc::nodes_unsatisfiable, fmt::format("the nodes of '{}' that are reserved by '{}' cannot hold this job",
+                                                     ask.partition->name, ask.extras.reservation));
+}
+
+Result<> check_request(State& state, const JobSpec& spec, const Partition& partition, std::uint64_t new_tasks) {
+  const auto line = line_for(state, spec, partition, spec.reservation);
+  TRY(line);
+  const sched::Ask& ask = (*line)->ask;
+  if (state.settings->enforce_partition_limits != LimitEnforcement::none) TRY(check_partition_limits(spec, ask));
+  TRY(check_reserved_nodes(state, ask));
+  return check_accounting_limits(ask, new_tasks);
+}
+
+Result<> check_licenses(const JobSpec& spec, const Settings& settings) {
+  const auto licenses = parse_licenses(spec.licenses);
+  TRY(licenses);
+  for (const License& wanted : *licenses) {
+    const auto known = std::ranges::find(settings.licenses, wanted.name, &License::name);
+    const std::uint64_t total = known == settings.licenses.end() ? 0 : known->count;
+    if (known != settings.licenses.end() && wanted.count <= total) continue;
+    return fail(Errc::invalid_license, fmt::format("this cluster has {} licences called '{}'", total, wanted.name),
+                "'scontrol show licenses' lists them");
+  }
+  return {};
+}
+
+// Names of accounts and QOS are kept in lower case, and may be typed in any.
+void fill_in_payer(State& state, JobSpec& spec) {
+  const Accounts& accounts = *state.accounts;
+  const User* const user = accounts.find_user(spec.owner.name);
+  if (spec.account.empty() && user) spec.account = user->default_account;
+  if (accounts.find_account(to_lower(spec.account))) spec.account = to_lower(spec.account);
+  if (accounts.find_qos(to_lower(spec.qos))) spec.qos = to_lower(spec.qos);
+  if (!spec.qos.empty()) return;
+
+  const std::string& partition = partitions_of(spec, *state.settings).front()->name;
+  const Association& association = state.ledger->payer_for(spec, partition).member->association;
+  const bool has_only_one = association.qos && association.qos->size() == 1;
+  spec.qos = has_only_one ? association.qos->front() : std::string(kNormalQos);
+  if (!association.default_qos.empty()) spec.qos = association.default_qos;
+}
+
+Result<> check_partition_names(const JobSpec& spec, const Settings& settings) {
   for (const std::string& name : spec.partitions) {
     if (settings.find_partition(name)) continue;
     return fail(Errc::unknown_partition, fmt::format("invalid partition specified: {}", name),
@@ -84,37 +140,11 @@ void sort_without_repeats(std::vector<std::string>& hosts) {
 
 }  // namespace
 
-std::vector<const Partition*> partitions_of(const JobSpec& spec, const Settings& settings) {
-  std::vector<const Partition*> partitions;
-  if (spec.partitions.empty()) partitions.push_back(settings.default_partition());
-  for (const std::string& name : spec.partitions) {
-    partitions.push_back(settings.find_partition(name));
-  }
-  std::erase(partitions, nullptr);
-  return partitions;
-}
-
-Seconds time_limit_in(const Job& job, const Partition& partition, Instant now) {
-  const JobSpec& spec = *job.spec;
-  const Seconds wanted =
-      spec.time_limit.value_or(std::min(partition.default_time.value_or(kUnlimited), partition.max_time));
-  const Seconds to_deadline =
-      spec.deadline ? std::chrono::floor<std::chrono::minutes>(*spec.deadline - now) : kUnlimited;
-  if (spec.min_time) return std::min(wanted, std::max(*spec.min_time, std::min(partition.max_time, to_deadline)));
-  // With no limit of its own, a job with a deadline runs until then.
-  if (spec.deadline && wanted == kUnlimited) return std::max(to_deadline, Seconds{60});
-  return wanted;
-}
-
-std::uint32_t priority_of(const Job& job, const Settings& settings) {
-  if (job.hold != Hold::none) return 0;
-  if (job.spec->priority) return *job.spec->priority;
-  const auto earlier_jobs = static_cast<std::int64_t>(std::to_underlying(job.family()) - settings.first_job_id);
-  return std::clamp<std::int64_t>(kFirstPriority - earlier_jobs - job.spec->nice, 1, UINT32_MAX - 2);
-}
-
-Result<> admit(State& state, const Caller& caller, JobSpec& spec) {
-  TRY(check_names(spec, *state.settings));
+Result<> admit(State& state, const Caller& caller, JobSpec& spec, std::uint64_t new_tasks) {
+  TRY(check_partition_names(spec, *state.settings));
+  fill_in_payer(state, spec);
+  TRY(check_reservation(state, caller, spec));
+  TRY(check_licenses(spec, *state.settings));
   if (spec.time_limit && spec.min_time > spec.time_limit) {
     return fail(Errc::invalid_time_limit, "the minimum time is longer than the time limit");
   }
@@ -126,10 +156,11 @@ Result<> admit(State& state, const Caller& caller, JobSpec& spec) {
   std::optional<Error> first_refusal;
   bool some_will_do = false;
   for (const Partition* partition : partitions_of(spec, *state.settings)) {
-    Result<> checked = check_access(caller, spec, *partition);
+    Result<> checked = check_payer(*state.settings, spec, state.ledger->payer_for(spec, partition->name));
+    if (checked) checked = check_access(caller, spec, *partition);
     if (checked) {
       if (!contains(open, partition->name)) open.push_back(partition->name);
-      checked = check_size(state, spec, *partition);
+      checked = check_request(state, spec, *partition, new_tasks);
     }
     if (!checked && !first_refusal) first_refusal = checked.error();
     some_will_do = some_will_do || checked.has_value();

@@ -2,11 +2,14 @@
 
 #include <fmt/core.h>
 
+#include "core/asks.hpp"
 #include "core/dependencies.hpp"
 #include "core/lifecycle.hpp"
 #include "core/mail.hpp"
 #include "core/orders.hpp"
-#include "core/policy.hpp"
+#include "core/preemption.hpp"
+#include "core/reservations.hpp"
+#include "core/usage.hpp"
 
 namespace slipway::core {
 namespace {
@@ -17,38 +20,54 @@ void update(State& state, JobId id, Value Job::* member, const std::type_identit
   if (!(state.jobs.at(id).*member == value)) state.jobs.edit(id).*member = value;
 }
 
-// Why a job cannot run in a partition, however idle it is.
-Reason obstacle_in(const Partition& partition, const Result<sched::Line*>& line, Seconds time_limit) {
-  if (!line) return Reason::bad_constraints;
-  if (partition.state == PartitionState::down) return Reason::partition_down;
-  if (partition.state == PartitionState::inactive) return Reason::partition_inactive;
-  if ((*line)->shape.obstacle != Reason::none) return (*line)->shape.obstacle;
-  return time_limit > partition.max_time ? Reason::partition_time_limit : Reason::none;
-}
-
 struct Prospects {
   std::vector<sched::Line*> lines;
-  Reason obstacle = Reason::partition_config;  // Where there are none.
+  const sched::Ask* shown = nullptr;
+  Obstacle obstacle{Reason::partition_config};  // Where there are no lines.
 };
+
+void show_in(State& state, const Job& job, const Partition& partition, const sched::Ask* ask) {
+  const sched::Payer& payer = state.ledger->payer_for(*job.spec, partition.name);
+  update(state, job.id, &Job::partition, partition.name);
+  update(state, job.id, &Job::time_limit,
+         ask ? ask->time_limit : time_limit_in(*job.spec, partition, payer, kUnlimited, state.now));
+  if (ask) update(state, job.id, &Job::size, ask->size);
+}
 
 // Also shows the job as it would be in the first partition that can take it.
 Prospects survey_partitions(State& state, const Job& job) {
+  const JobSpec& spec = *job.spec;
   Prospects prospects;
-  bool shown = false;
-  for (const Partition* partition : partitions_of(*job.spec, *state.settings)) {
-    const auto line = state.queue.line_for(*job.spec, *partition, *state.settings, state.nodes);
-    const Seconds time_limit = time_limit_in(job, *partition, state.now);
-    const Reason obstacle = obstacle_in(*partition, line, time_limit);
-    if (!shown || (obstacle == Reason::none && prospects.lines.empty())) {
-      update(state, job.id, &Job::partition, partition->name);
-      update(state, job.id, &Job::time_limit, time_limit);
-      if (line) update(state, job.id, &Job::size, (*line)->shape.size);
+  bool is_first = true;
+  for (const Partition* partition : partitions_of(spec, *state.settings)) {
+    const auto line = line_for(state, spec, *partition, spec.reservation);
+    const Obstacle obstacle = line ? obstacle_to(state, spec, (*line)->ask) : Obstacle{Reason::bad_constraints};
+    if (std::exchange(is_first, false) || (obstacle.reason == Reason::none && prospects.lines.empty())) {
+      prospects.shown = line ? &(*line)->ask : nullptr;
       prospects.obstacle = obstacle;
-      shown = true;
+      show_in(state, job, *partition, prospects.shown);
     }
-    if (obstacle == Reason::none) prospects.lines.push_back(*line);
+    if (obstacle.reason != Reason::none) continue;
+    prospects.lines.push_back(*line);
+    for (const std::string& reservation : magnetic_reservations(state, spec)) {
+      prospects.lines.push_back(*line_for(state, spec, *partition, reservation));
+    }
   }
   return prospects;
+}
+
+// Where it changes with time, the record is not written for its sake alone: the outlook has the present one.
+void update_priority(State& state, const Job& job, const sched::Ask* ask) {
+  const sched::Place place = state.ranker->place_of(job, 0);
+  std::uint32_t priority = std::max(job.priority, 1U);
+  if (job.hold != Hold::none) {
+    priority = 0;
+  } else if (job.spec->priority || state.settings->priority.policy == PriorityPolicy::basic) {
+    priority = state.ranker->priority({.nice = job.spec->nice, .fixed_priority = job.spec->priority}, place, state.now);
+  } else if (ask && state.jobs.is_changed(job.id)) {
+    priority = state.ranker->priority(*ask, place, state.now);
+  }
+  update(state, job.id, &Job::priority, priority);
 }
 
 bool misses_deadline(State& state, const Job& job) {
@@ -61,7 +80,8 @@ bool misses_deadline(State& state, const Job& job) {
 
 // What keeps a job from being eligible at all.
 Reason gate(State& state, const Job& job, Verdict dependencies) {
-  if (job.hold != Hold::none && job.reason == Reason::requeued_held) return Reason::requeued_held;
+  const bool says_why_held = job.reason == Reason::requeued_held || job.reason == Reason::reservation_deleted;
+  if (job.hold != Hold::none && says_why_held) return job.reason;
   if (job.hold != Hold::none) return job.hold == Hold::user ? Reason::held_by_user : Reason::held_by_admin;
   if (dependencies == Verdict::never) return Reason::dependency_never_satisfied;
   if (dependencies == Verdict::waiting) return Reason::dependency;
@@ -87,6 +107,7 @@ void follow_throttle(State& state, const Job& job, bool throttled) {
 void review_pending(State& state, JobId id) {
   state.pass_needed = state.pass_needed || state.queue.contains(id);
   state.queue.erase(id);
+  const Reason outside_reservation = reservation_gate(state, id);
   const Prospects prospects = survey_partitions(state, state.jobs.at(id));
   const Verdict dependencies = evaluate_dependencies(state, id);
   const Job& job = state.jobs.at(id);
@@ -107,21 +128,22 @@ void review_pending(State& state, JobId id) {
   Reason reason = gate(state, job, dependencies);
   if (reason == Reason::none) {
     update(state, id, &Job::eligible, std::min(job.eligible.value_or(state.now), state.now));
-    reason = prospects.obstacle;
+    reason = outside_reservation != Reason::none ? outside_reservation : prospects.obstacle.reason;
   } else {
     update(state, id, &Job::eligible, reason == Reason::begin_time ? job.begin : std::nullopt);
   }
   if (reason == Reason::none && is_throttled(state, job)) reason = Reason::array_task_limit;
   if (reason == Reason::none) {
-    for (sched::Line* line : prospects.lines) {
-      state.queue.insert(job, priority_of(job, *state.settings), *line);
+    for (std::uint32_t choice = 0; sched::Line * line : prospects.lines) {
+      state.queue.insert(*line, state.ranker->place_of(state.jobs.at(id), choice++));
     }
     state.pass_needed = true;
     reason = Reason::priority;
   }
   follow_throttle(state, job, reason == Reason::array_task_limit);
-  update(state, id, &Job::reason, reason);
-  update(state, id, &Job::detail, "");
+  update_priority(state, state.jobs.at(id), prospects.shown);
+  if (reason == Reason::reservation_deleted) return;
+  set_reason(state, id, reason, reason == Reason::accounting_limit ? limit_name(*prospects.obstacle.limit) : "");
 }
 
 // A node that answers reports in bounded time. For one that does not, the job's end is recorded without it, and the
@@ -154,23 +176,48 @@ void review_finished(State& state, const Job& job) {
   state.jobs.forget(job.id);
 }
 
-}  // namespace
+void review_running(State& state, JobId id) {
+  update_priority(state, state.jobs.at(id), nullptr);
+  set_mail_timers(state, state.jobs.at(id));
+  follow_preemption(state, state.jobs.at(id));
+  if (!state.jobs.at(id).completing) enforce_budget(state, state.jobs.at(id));
+}
 
 void review(State& state, JobId id) {
   const Job* const job = state.jobs.find(id);
   if (!job) return;
   if (job->finished()) {
     review_finished(state, *job);
-    return;
-  }
-  update(state, id, &Job::priority, priority_of(*job, *state.settings));
-  if (job->completing) {
+  } else if (job->completing) {
+    update_priority(state, *job, nullptr);
     review_completing(state, *job);
   } else if (job->holds_resources()) {
-    set_mail_timers(state, *job);
+    review_running(state, id);
   } else {
     review_pending(state, id);
   }
+}
+
+}  // namespace
+
+void review_woken_jobs(State& state) {
+  while (!state.to_review.empty()) {
+    const JobId id = state.to_review.front();
+    state.to_review.pop_front();
+    review(state, id);
+  }
+}
+
+void note_cause_of_wait(State& state, JobId id, Reason reason, const std::string& detail) {
+  if (reason == Reason::priority || reason == Reason::resources) return;
+  update(state, id, &Job::waited_for, reason);
+  update(state, id, &Job::waited_for_detail, detail);
+}
+
+void set_reason(State& state, JobId id, Reason reason, const std::string& detail) {
+  update(state, id, &Job::reason, reason);
+  update(state, id, &Job::detail, detail);
+  note_cause_of_wait(state, id, reason, detail);
 }
 
 bool is_throttled(const State& state, const Job& job) {

@@ -7,8 +7,12 @@
 namespace slipway::core {
 namespace {
 
-bool may_touch(const Caller& caller, const Job& job) {
+bool may_enter(const Caller& caller, const Job& job) {
   return caller.admin || caller.identity.uid == job.spec->owner.uid;
+}
+
+bool may_touch(const Caller& caller, const Job& job) {
+  return may_enter(caller, job) || caller.oversees(job.spec->account);
 }
 
 void act_on(State& state, const Caller& caller, const JobRef& ref, const JobFilter& filter, const JobAction& action,
@@ -68,7 +72,7 @@ JobsChanged for_each_job(State& state, const Caller& caller, const JobFilter& fi
 Result<const Job*> find_job(const State& state, const Caller& caller, JobId id) {
   const Job* const job = state.jobs.find(id);
   if (!job) return fail(Errc::unknown_job, fmt::format("there is no job {}", id));
-  if (!may_touch(caller, *job))
+  if (!may_enter(caller, *job))
     return fail(Errc::permission_denied, fmt::format("the job is {}'s", job->spec->owner.name));
   return job;
 }

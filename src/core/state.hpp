@@ -7,7 +7,8 @@
 #include <unordered_map>
 
 #include "core/job_table.hpp"
-#include "sched/queue.hpp"
+#include "sched/calendar.hpp"
+#include "sched/priority.hpp"
 
 namespace slipway::core {
 
@@ -38,10 +39,20 @@ struct State {
   JobTable jobs{JobId{1}};
   std::map<RunId, Step> steps;  // Those that wait or run.
   sched::Inventory nodes;
+  std::shared_ptr<const Accounts> accounts;
+  std::map<std::string, Reservation> reservations;
+  std::unique_ptr<sched::Ledger> ledger;
+  sched::Experience experience;
+  QueueCounts counts;
   Changes changes;
 
   // The rest follows from the above, and is rebuilt at start-up.
   sched::Queue queue;
+  std::optional<sched::Ranker> ranker;
+  sched::Calendar calendar;
+  std::optional<Instant> reservations_due;
+  Instant usage_reset_due;
+  std::set<JobId> suspended_by_preemption;
   std::uint64_t unfinished_records = 0;
   std::unordered_map<JobId, ArrayProgress> arrays;
   std::map<std::pair<Uid, std::string>, Namesakes> namesakes;
@@ -53,11 +64,13 @@ struct State {
   // A queue of work rather than calls, so that a long chain of dependencies cannot overflow the stack.
   std::deque<JobId> to_review;
   bool pass_needed = false;
-  std::vector<JobId> explained;  // Those that the last pass gave a reason other than priority.
+  std::optional<Instant> pass_due;  // When time alone may let a job start.
+  std::vector<JobId> explained;     // Those that the last pass gave a reason other than priority.
   std::set<sched::NodeIndex> changed_nodes;
 
   void wake(JobId id) { to_review.push_back(id); }
   void wake_at(Instant at, JobId id) { timers.insert({at, id}); }
+  void pass_at(Instant at) { pass_due = std::min(at, pass_due.value_or(at)); }
 };
 
 }  // namespace slipway::core

@@ -3,11 +3,12 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
+#include "core/asks.hpp"
 #include "core/dependencies.hpp"
+#include "core/dispatch.hpp"
 #include "core/lifecycle.hpp"
 #include "core/mail.hpp"
 #include "core/policy.hpp"
-#include "sched/pass.hpp"
 
 namespace slipway::core {
 namespace {
@@ -24,7 +25,7 @@ Result<> check_request(const State& state, const Caller& caller, const SubmitJob
                 "an admin can raise MaxArraySize");
   }
   if (request.array && request.spec.kind != JobKind::batch) return fail(Errc::batch_only, "an array needs a script");
-  if (!caller.admin && (request.spec.nice < 0 || request.spec.priority.value_or(0) != 0)) {
+  if (!caller.is_operator() && (request.spec.nice < 0 || request.spec.priority.value_or(0) != 0)) {
     return fail(Errc::permission_denied, "only an admin may raise a job's priority");
   }
   if (!request.spec.directory.starts_with('/')) return fail(Errc::invalid_input, "the working folder is not absolute");
@@ -39,8 +40,6 @@ Result<> check_request(const State& state, const Caller& caller, const SubmitJob
 void fill_in(JobSpec& spec, const Caller& caller, const Settings& settings) {
   spec.owner = caller.identity;
   spec.admin_comment.clear();
-  if (spec.account.empty() && spec.owner.uid == Uid::root) spec.account = "root";
-  if (spec.qos.empty()) spec.qos = "normal";
   spec.requeue = spec.kind == JobKind::batch && spec.requeue.value_or(settings.requeue);
   spec.kill_on_invalid_dependency = spec.kill_on_invalid_dependency.value_or(settings.kill_invalid_dependents);
   spec.files.append = spec.files.append.value_or(settings.append_to_files);
@@ -57,31 +56,31 @@ ArrayPart describe_array(const IndexSet& tasks, std::uint32_t throttle) {
   };
 }
 
-std::vector<const Job*> running_jobs(const State& state) {
-  std::set<const Job*> running;
-  for (const sched::Host& host : state.nodes.hosts()) {
-    for (const JobId id : host.jobs) {
-      running.insert(&state.jobs.at(id));
-    }
-  }
-  return {running.begin(), running.end()};
-}
-
-Result<Submitted> rehearse(State& state, const Job& job) {
+Result<Submitted> rehearse(State& state, Job job) {
+  job.id = state.jobs.next_id();
+  job.eligible = state.now;
+  if (job.array) job.array->id = job.id;
   std::optional<Submitted> soonest;
   for (const Partition* partition : partitions_of(*job.spec, *state.settings)) {
-    const auto line = state.queue.line_for(*job.spec, *partition, *state.settings, state.nodes);
-    if (!line || (*line)->shape.obstacle != Reason::none) continue;
-    if (time_limit_in(job, *partition, state.now) > partition->max_time) continue;
-    const auto forecast = sched::forecast((*line)->shape, state.nodes, running_jobs(state), state.now);
-    if (!forecast || (soonest && soonest->start <= forecast->start)) continue;
-    soonest = {state.jobs.next_id(), state.settings->cluster_name, forecast->start, partition->name,
-               forecast->allocation};
+    const auto line = line_for(state, *job.spec, *partition, job.spec->reservation);
+    if (!line) continue;
+    const sched::Ask& ask = (*line)->ask;
+    const auto [reason, limit] = obstacle_to(state, *job.spec, ask);
+    if (limit) return fail(Errc::accounting_policy, limit_name(*limit), describe_limit(*limit));
+    if (reason != Reason::none && reason != Reason::partition_down) continue;
+
+    sched::Pass pass = pass_up_to(state, state.ranker->rank(ask, state.ranker->place_of(job, 0), state.now));
+    const auto plan = sched::earliest_plan(ask, pass.admission().timeline());
+    if (!plan || (soonest && soonest->start <= plan->period.from)) continue;
+    soonest = {job.id, state.settings->cluster_name, plan->period.from, partition->name, plan->allocation};
   }
   if (!soonest) {
     return fail(Errc::nodes_unsatisfiable, "the job would be accepted, and wait for more nodes or higher limits");
   }
   soonest->start = std::max(soonest->start, job.begin.value_or(state.now));
+  if (const auto* const own = state.calendar.find(job.spec->reservation)) {
+    soonest->start = std::max(soonest->start, own->reservation.period.from);
+  }
   return *soonest;
 }
 
@@ -94,7 +93,8 @@ Result<Submitted> submit(State& state, const Caller& caller, SubmitJob request) 
     request.spec.priority.reset();
   }
   fill_in(request.spec, caller, *state.settings);
-  TRY(admit(state, caller, request.spec));
+  const std::uint64_t tasks = request.array ? request.array->size() : 1;
+  TRY(admit(state, caller, request.spec, tasks));
   auto dependencies = prepare_dependencies(state, std::move(request.dependencies), std::nullopt);
   TRY(dependencies);
 
@@ -107,9 +107,10 @@ Result<Submitted> submit(State& state, const Caller& caller, SubmitJob request) 
   };
   if (request.array) job.array = describe_array(*request.array, request.array_throttle);
   if (job.spec->kind == JobKind::interactive) job.client = caller.process;
-  if (request.test_only) return rehearse(state, job);
+  if (request.test_only) return rehearse(state, std::move(job));
 
   const Job& added = state.jobs.add(std::move(job));
+  state.counts.submitted += tasks;
   track(state, added);
   state.wake(added.id);
   if (added.client) state.changes.clients_to_watch.push_back({added.run(), *added.client});

@@ -45,6 +45,8 @@ bool change_request(JobSpec& spec, const JobUpdate& update) {
   assign(spec.account, update.account);
   assign(spec.qos, update.qos);
   assign(spec.partitions, update.partitions);
+  assign(spec.reservation, update.reservation);
+  assign(spec.licenses, update.licenses);
   assign(spec.min_time, update.min_time);
   assign(spec.deadline, update.deadline);
   assign(spec.directory, update.directory);
@@ -87,7 +89,7 @@ Result<std::optional<Seconds>> new_time_limit(const Job& job, const JobUpdate& u
 
 Result<> check_rights(const Caller& caller, const Job& job, const JobUpdate& update,
                       std::optional<Seconds> time_limit) {
-  if (caller.admin) return {};
+  if (caller.is_operator()) return {};
   if (time_limit > job.time_limit) return fail(Errc::permission_denied, "only an admin may raise a time limit");
   if (update.nice.value_or(job.spec->nice) < job.spec->nice || update.priority.value_or(0) > job.priority) {
     return fail(Errc::permission_denied, "only an admin may raise a job's priority");
@@ -117,7 +119,9 @@ Result<Job> updated(State& state, const Caller& caller, Job job, const JobUpdate
   if ((request_changed || update.begin || update.dependencies) && job.state != JobState::pending) {
     return fail(Errc::job_not_pending, "the job has already started");
   }
-  if (request_changed) TRY(admit(state, caller, spec));
+  const bool has_new_payer = spec.account != job.spec->account || spec.qos != job.spec->qos;
+  const std::uint64_t tasks = job.array ? job.array->tasks.size() : 1;
+  if (request_changed) TRY(admit(state, caller, spec, has_new_payer ? tasks : 0));
   job.spec = std::make_shared<const JobSpec>(std::move(spec));
 
   if (update.dependencies) {

@@ -37,6 +37,10 @@ std::string display_tasks(const Job& job) {
   return text;
 }
 
+TresList tres_list_of(const Job& job) {
+  return to_tres(job.size, parse_licenses(job.spec->licenses).value_or(std::vector<License>()));
+}
+
 std::string_view state_name(JobState state) {
   switch (state) {
     case JobState::pending:
@@ -63,6 +67,8 @@ std::string_view state_name(JobState state) {
       return "REQUEUED";
     case JobState::suspended:
       return "SUSPENDED";
+    case JobState::preempted:
+      return "PREEMPTED";
   }
   return "UNKNOWN";
 }

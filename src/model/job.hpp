@@ -10,6 +10,7 @@
 #include "base/time.hpp"
 #include "model/dependency.hpp"
 #include "model/job_spec.hpp"
+#include "model/scheduling.hpp"
 
 namespace slipway {
 
@@ -27,6 +28,7 @@ enum class JobState : std::uint8_t {
   deadline,
   requeued,   // Only in the history, for an attempt that another followed.
   suspended,  // Only from shown_state().
+  preempted,
 };
 
 enum class Hold : std::uint8_t { none, user, admin };
@@ -57,6 +59,14 @@ enum class Reason : std::uint8_t {
   out_of_memory,
   node_down,
   deadline,
+  accounting_limit,  // `detail` is its name.
+  invalid_account,
+  invalid_qos,
+  licenses,
+  reservation,          // Its own has not begun.
+  reservation_deleted,  // `detail` is its name, as it is for the next two.
+  nodes_in_maintenance,
+  nodes_reserved,
 };
 
 struct ExitStatus {
@@ -92,6 +102,13 @@ struct ArrayPart {
   int highest_signal = 0;
 };
 
+// A job has been chosen to make room for another.
+struct Preemption {
+  PreemptMode mode = PreemptMode::cancel;
+  Instant at;
+  Instant grace_ends;
+};
+
 struct Job {
   JobId id{};
   Attempt attempt{};
@@ -103,6 +120,8 @@ struct Job {
   Hold hold = Hold::none;
   Reason reason = Reason::none;
   std::string detail;
+  Reason waited_for = Reason::none;  // The last reason for waiting, other than priority and resources.
+  std::string waited_for_detail;
   Dependencies dependencies;
 
   std::string partition;  // Where it runs or ran. While it waits, the first that it asked for.
@@ -127,6 +146,13 @@ struct Job {
   ExitStatus worst_step_exit;
   bool step_ran_out_of_memory = false;
   std::optional<Uid> cancelled_by;
+  std::optional<Preemption> preemption;
+  std::optional<Instant> preemptible_at;  // Set when it starts, if the cluster preempts at all.
+  bool backfilled = false;                // It started while a job ahead of it waited for the same nodes.
+
+  // These are only in answers to queries, for a waiting job that has a planned start.
+  std::optional<Instant> expected_start;
+  std::vector<std::string> expected_nodes;
 
   RunId run() const { return {id, attempt}; }
 
@@ -150,6 +176,9 @@ std::string display_id(const Job& job);
 
 // "3" or "4-9%2". Empty outside an array.
 std::string display_tasks(const Job& job);
+
+// What it holds or held, or else what it asks for.
+TresList tres_list_of(const Job& job);
 
 // "PENDING", "NODE_FAIL".
 std::string_view state_name(JobState state);

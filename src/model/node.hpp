@@ -73,6 +73,8 @@ struct Node {
   NodeUse use;
   bool connected = false;
   std::optional<Instant> last_busy;
+  bool reserved = false;  // This and the next are only in answers to queries.
+  bool in_maintenance = false;
 
   bool takes_jobs() const { return connected && !status.drain && !status.down; }
 };

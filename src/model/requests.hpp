@@ -8,9 +8,13 @@
 #include <vector>
 
 #include "base/error.hpp"
+#include "model/account_requests.hpp"
+#include "model/history_requests.hpp"
 #include "model/host_role.hpp"
 #include "model/job_filter.hpp"
 #include "model/node.hpp"
+#include "model/queue_requests.hpp"
+#include "model/reservation_requests.hpp"
 #include "model/step_requests.hpp"
 
 namespace slipway {
@@ -24,10 +28,19 @@ constexpr Seconds kLongestRetry{300};
 struct Submitted {
   JobId id{};
   std::string cluster;
-  // For a test only: when and where the job would start, if every running job used its whole time limit.
+  // For a test only: when and where the job would start, if every job ahead of it used its whole time limit.
   Instant start;
   std::string partition;
   Allocation allocation;
+  std::vector<std::string> messages;  // From the site's job_submit.lua.
+};
+
+// What job_submit.lua has set, which needs no admin. It is never on the wire.
+struct SiteWord {
+  bool nice = false;
+  bool priority = false;
+  bool admin_comment = false;
+  bool time_limit = false;
 };
 
 struct SubmitJob {
@@ -43,6 +56,7 @@ struct SubmitJob {
   bool hold = false;
   bool test_only = false;
   std::vector<std::string> clusters;  // If not empty, it must hold this cluster's name or "all".
+  SiteWord by_site;
 };
 
 struct JobProblem {
@@ -54,6 +68,7 @@ struct JobProblem {
 struct JobsChanged {
   std::uint64_t count = 0;
   std::vector<JobProblem> problems;
+  std::vector<std::string> messages;  // From the site's job_submit.lua.
 };
 
 // Jobs that the filter does not name by id are passed over if they have finished or are not the caller's to end.
@@ -141,6 +156,8 @@ struct JobUpdate {
   std::optional<std::vector<std::string>> excluded_nodes;
   std::optional<Sharing> sharing;
   std::optional<bool> contiguous;
+  std::optional<std::string> reservation;
+  std::optional<std::string> licenses;
 };
 
 struct UpdateJobs {
@@ -148,6 +165,7 @@ struct UpdateJobs {
 
   std::vector<JobRef> jobs;
   JobUpdate update;
+  SiteWord by_site;
 };
 
 enum class NodeAction : std::uint8_t {
@@ -196,6 +214,7 @@ struct JobList {
   Instant now;
   std::string cluster;
   std::vector<std::string> hidden_partitions;  // From this caller.
+  std::optional<JobId> more_after;             // Of a page of history that is not the last: where the next begins.
 };
 
 // Unfinished jobs, and those that finished within MinJobAge.
@@ -215,6 +234,10 @@ struct ListHistory {
   std::optional<Instant> until;
   bool all_attempts = false;  // Earlier attempts come before the job itself.
   bool with_steps = false;    // Those that started.
+
+  // A long history is read in pages: at most about `limit` jobs, of those with higher ids than `after`.
+  JobId after{};
+  std::optional<std::uint32_t> limit;
 };
 
 struct ClusterView {
@@ -230,7 +253,10 @@ struct ClusterView {
   std::vector<std::string> hidden_partitions;  // From this caller.
   std::vector<Node> nodes;
   std::uint64_t pending_jobs = 0;
-  std::uint64_t running_jobs = 0;  // With those that are completing.
+  std::uint64_t running_jobs = 0;         // With those that are completing.
+  std::vector<Reservation> reservations;  // Without who may use them.
+  PreemptMode preempt_mode = PreemptMode::off;
+  bool bill_by_largest = false;
 };
 
 struct DescribeCluster {
@@ -263,10 +289,16 @@ struct AwaitJob {
 
 // The position of an alternative is its number on the wire: only append.
 using Change = std::variant<SubmitJob, CancelJobs, SignalJobs, HoldJobs, RequeueJobs, UpdateJobs, UpdateNodes,
-                            UpdatePartition, IssueToken, SuspendJobs, CreateStep, SignalStep, ReleaseJob, OpenVisit>;
-using Query = std::variant<ListJobs, ListHistory, DescribeCluster, FetchScript, AwaitJob, AwaitRun, MeasureJob>;
-using Request = std::variant<Change, Query>;
+                            UpdatePartition, IssueToken, SuspendJobs, CreateStep, SignalStep, ReleaseJob, OpenVisit,
+                            EditAccounts, ChangeReservation, PurgeHistory>;
+// Answered from what has been committed.
+using Query = std::variant<ListJobs, ListHistory, DescribeCluster, FetchScript, AwaitJob, AwaitRun, DescribeAccounts,
+                           SummarizeUsage>;
+// Answered by the core, or by a node.
+using Inquiry = std::variant<MeasureJob, DescribeShares, ListReserves, ListPriorities, ExplainJob, Diagnose>;
+using Request = std::variant<Change, Query, Inquiry>;
 using Reply = std::variant<Error, Done, Submitted, JobsChanged, Token, JobList, ClusterView, Script, JobOutcome,
-                           StepCreated, VisitOpened, RunProgress, Measurements>;
+                           StepCreated, VisitOpened, RunProgress, Measurements, AccountsView, Shares,
+                           ReservationChanged, Reserves, UsageSummary, Purged, Priorities, Explanation, Diagnostics>;
 
 }  // namespace slipway

@@ -103,6 +103,7 @@ struct JobSize {
   MemoryRequest memory;
   Mebibytes total_memory;
   std::vector<Gres> total_gres;
+  std::uint32_t billing = 0;  // By the partition's TRESBillingWeights.
 
   bool operator==(const JobSize&) const = default;
 };

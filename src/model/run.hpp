@@ -46,6 +46,7 @@ enum class EndCause : std::uint8_t {
   launch_failed,
   prolog_failed,
   job_ended,  // Its script or command is done, so the rest of it must go.
+  preempted,
 };
 
 struct Terminate {

@@ -9,6 +9,7 @@
 
 #include "base/time.hpp"
 #include "model/resources.hpp"
+#include "model/scheduling.hpp"
 
 namespace slipway {
 
@@ -96,6 +97,12 @@ struct Partition {
   std::vector<std::string> allowed_qos;
   std::vector<std::string> denied_qos;
   std::vector<std::string> allowed_submit_hosts;  // AllocNodes.
+  std::string qos;                                // Its limits hold for the partition's jobs, whatever their own QOS.
+  TresAmounts billing_weights;
+  std::string billing_weights_text;         // As written, which is how it is shown.
+  std::optional<PreemptMode> preempt_mode;  // How its own jobs are preempted. Without it, the cluster's way.
+  Seconds grace_time{0};
+  bool requires_reservation = false;
 
   bool admits_groups(const std::vector<std::string>& groups) const;
 };
@@ -150,14 +157,26 @@ struct Settings {
   std::uint32_t max_step_count = 1'000'000;
   std::uint32_t max_tasks_per_node = 512;
 
+  PrioritySettings priority;
+  BackfillSettings backfill;
+  PreemptSettings preemption;
+  Enforcement enforce;
+  Privacy privacy;
+  std::vector<License> licenses;
+  Seconds reservation_overrun{0};
+  std::optional<Seconds> purge_jobs_after;
+  std::string job_submit_script;  // The text of job_submit.lua, if it is in use.
+  Duration job_submit_timeout = Seconds{1};
+
   const Partition* find_partition(std::string_view name) const;
   const Partition* default_partition() const;
 };
 
-// A configuration as it is stored and sent: slurm.conf with its includes in place, and gres.conf.
+// A configuration as it is stored and sent: slurm.conf with its includes in place, gres.conf and job_submit.lua.
 struct ConfigText {
   std::string main;
   std::string gres;
+  std::string job_submit;
 
   bool operator==(const ConfigText&) const = default;
 };

@@ -47,9 +47,12 @@ void derive_counts_from_gpus(ResourceRequest& request) {
   }
 }
 
+std::size_t shard_kinds(const ResourceRequest& request) {
+  return std::ranges::count_if(request.gres, [](const GresRequest& wanted) { return wanted.gres.name == kShard; });
+}
+
 Result<> check_shards(const ResourceRequest& request) {
-  const auto kinds =
-      std::ranges::count_if(request.gres, [](const GresRequest& wanted) { return wanted.gres.name == kShard; });
+  const std::size_t kinds = shard_kinds(request);
   if (kinds == 0 || (kinds == 1 && !wants_gpus(request))) return {};
   return fail(Errc::invalid_gres, "a job may have whole GPUs or shards of one GPU on a node, and not both",
               "ask for gpu, or for one kind of shard");
@@ -138,12 +141,15 @@ Result<Demand> make_demand(const ResourceRequest& request, Uid owner, const Part
       .least_loaded_first = settings.least_loaded_first || partition.least_loaded_first,
       .max_memory = defaults.max_memory,
       .max_cpus_per_node = partition.max_cpus_per_node,
+      .default_cpus_per_gpu = defaults.cpus_per_gpu,
+      .default_memory_per_gpu = defaults.memory_per_gpu,
   };
 
   ResourceRequest& resolved = demand.request;
   std::erase_if(resolved.gres, [](const GresRequest& wanted) { return wanted.gres.count == 0; });
   derive_counts_from_gpus(resolved);
   TRY(check_shards(resolved));
+  demand.wants_gpus = wants_gpus(resolved) || shard_kinds(resolved) != 0;
   settle_node_range(resolved, partition);
   apply_defaults(resolved, defaults);
   TRY(apply_memory_limit(resolved, defaults.max_memory));

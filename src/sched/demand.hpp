@@ -24,6 +24,9 @@ struct Demand {
   bool least_loaded_first = false;
   MemoryRequest max_memory;
   std::optional<std::uint32_t> max_cpus_per_node;
+  bool wants_gpus = false;  // Or shards.
+  std::uint32_t default_cpus_per_gpu = 0;
+  Mebibytes default_memory_per_gpu;
 };
 
 Result<Demand> make_demand(const ResourceRequest& request, Uid owner, const Partition& partition,

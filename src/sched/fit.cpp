@@ -40,6 +40,16 @@ Portion Fit::smallest() const {
   return portion;
 }
 
+Portion Fit::least() const {
+  const ResourceRequest& request = demand_->request;
+  Portion portion = smallest();
+  if (request.max_nodes != 1) return portion;
+  portion.tasks = std::max(portion.tasks, request.tasks);
+  std::ranges::transform(request.gres, portion.job_gres.begin(),
+                         [](const GresRequest& wanted) { return wanted.gres.count; });
+  return portion;
+}
+
 // Where the same resource is asked for in two ways, the larger need covers both.
 std::vector<Gres> Fit::gres_needed(const Portion& portion) const {
   const ResourceRequest& request = demand_->request;
@@ -63,7 +73,8 @@ std::vector<Gres> Fit::gres_needed(const Portion& portion) const {
 std::uint64_t Fit::left_in_pool(std::size_t pool) const {
   const Gres& all = host_->node.settings.gres[pool];
   if (all.name == kGpu) return gpus().count_in(pool);
-  return all.count - std::min(all.count, load_ == Load::current ? host_->node.use.gres[pool].count : 0);
+  const std::uint64_t now = load_ == Load::current ? host_->node.use.gres[pool].count : 0;
+  return all.count - std::min(all.count, std::max(now, peak_.of(kFirstPoolColumn + pool)));
 }
 
 // How much is taken from each of the node's pools. Needs of a named type go first, so that others cannot use theirs up.
@@ -136,14 +147,22 @@ Mebibytes Fit::memory_needed(std::uint64_t cpus, std::uint64_t gpus) const {
 }
 
 std::uint32_t Fit::free_cpus() const {
-  const auto left = [&](std::uint32_t total, std::uint32_t used) {
-    return load_ == Load::current ? total - std::min(used, total) : total;
+  const auto left = [&](std::uint32_t total, std::uint32_t now, std::uint32_t later) {
+    return total - std::min(total, std::max(load_ == Load::current ? now : 0, later));
   };
-  const std::uint32_t on_node = left(host_->node.settings.hardware.cpus, host_->node.use.cpus);
+  const std::uint32_t on_node =
+      left(host_->node.settings.hardware.cpus, host_->node.use.cpus + host_->cpus_on_hold, peak_.of(kCpuColumn));
   if (!demand_->max_cpus_per_node) return on_node;
   const auto used = host_->cpus_by_partition.find(demand_->partition);
-  return std::min(on_node,
-                  left(*demand_->max_cpus_per_node, used == host_->cpus_by_partition.end() ? 0 : used->second));
+  const std::uint32_t now = used == host_->cpus_by_partition.end() ? 0 : used->second;
+  return std::min(on_node, left(*demand_->max_cpus_per_node, now, peak_.partition_cpus));
+}
+
+Mebibytes Fit::free_memory() const {
+  const std::uint64_t all = usable_memory().count;
+  if (!demand_->memory_is_consumable) return {all};
+  const std::uint64_t now = load_ == Load::current ? host_->node.use.memory.count : 0;
+  return {all - std::min(all, std::max(now, peak_.of(kMemoryColumn)))};
 }
 
 std::uint32_t Fit::task_cap() const {
@@ -160,6 +179,7 @@ std::uint32_t Fit::task_cap() const {
 }
 
 bool Fit::admits_owner() const {
+  if (peak_.bars_owner) return false;
   if (load_ != Load::current || host_->jobs.empty()) return true;
   const Sharing sharing = demand_->request.sharing;
   if (sharing == Sharing::exclusive) return false;
@@ -176,10 +196,7 @@ std::optional<Errc> Fit::shortfall(const Portion& portion) const {
   if (cpus > free_cpus()) return Errc::cpus_unsatisfiable;
 
   const Mebibytes memory = memory_needed(cpus, gpus);
-  const bool shares_memory = load_ == Load::current && demand_->memory_is_consumable;
-  if (memory + (shares_memory ? host_->node.use.memory : Mebibytes{}) > usable_memory()) {
-    return Errc::memory_unsatisfiable;
-  }
+  if (memory > free_memory()) return Errc::memory_unsatisfiable;
   if (demand_->max_memory.scope == MemoryScope::node && memory > demand_->max_memory.amount) {
     return Errc::memory_over_limit;
   }
@@ -188,14 +205,37 @@ std::optional<Errc> Fit::shortfall(const Portion& portion) const {
   return std::nullopt;
 }
 
+std::optional<Fit::Lack> Fit::lack(const Portion& portion) const {
+  const std::vector<Gres> gres = gres_needed(portion);
+  const std::uint64_t gpu_count = count_gres(gres, kGpu);
+  const std::uint64_t cpus = cpus_needed(portion, gpu_count);
+  const Mebibytes memory = memory_needed(cpus, gpu_count);
+  const std::vector<Gres>& pools = host_->node.settings.gres;
+  for (const Gres& need : gres) {
+    if (draw_from_pools({need})) continue;
+    Lack lack{std::string(kGresPrefix) + need.name + (need.type.empty() ? "" : ":" + need.type), need.count};
+    for (std::size_t i = 0; i < pools.size(); ++i) {
+      if (pools[i].name == need.name && (need.type.empty() || pools[i].type == need.type)) {
+        lack.available += left_in_pool(i);
+      }
+    }
+    return lack;
+  }
+  if (cpus > free_cpus()) return Lack{std::string(kCpuTres), cpus, free_cpus()};
+  if (memory > free_memory()) return Lack{std::string(kMemoryTres), memory.count, free_memory().count};
+  return std::nullopt;
+}
+
 std::uint32_t Fit::most_tasks(std::uint32_t wanted) const {
   if (free_cpus() == 0) return 0;
   Portion portion = smallest();
   if (shortfall(portion)) return 0;
-  return static_cast<std::uint32_t>(largest_passing(portion.tasks, wanted, [&](std::uint64_t tasks) {
+  const std::uint32_t fewest = portion.tasks;
+  const auto fits = [&](std::uint64_t tasks) {
     portion.tasks = static_cast<std::uint32_t>(tasks);
     return !shortfall(portion);
-  }));
+  };
+  return wanted > fewest && fits(wanted) ? wanted : static_cast<std::uint32_t>(largest_passing(fewest, wanted, fits));
 }
 
 std::uint64_t Fit::add_job_gres(Portion& portion, std::size_t which, std::uint64_t wanted) const {

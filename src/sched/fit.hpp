@@ -18,13 +18,26 @@ struct Portion {
 
 class Fit {
  public:
-  Fit(const Demand& demand, const Host& host, Load load) : demand_(&demand), host_(&host), load_(load) {}
+  Fit(const Demand& demand, const Host& host, Load load, Peak peak = {})
+      : demand_(&demand), host_(&host), load_(load), peak_(std::move(peak)) {}
 
   const Host& host() const { return *host_; }
-  GpuStock gpus() const { return {*host_, load_}; }
+  GpuStock gpus() const { return {*host_, load_, peak_}; }
 
   // The least that the job can have on any of its nodes.
   Portion smallest() const;
+
+  // As smallest(), and all of the tasks if the job may have only one node.
+  Portion least() const;
+
+  // What a portion needs, and what the node has for it, of the resource that shortfall() names.
+  struct Lack {
+    std::string tres;
+    std::uint64_t wanted = 0;
+    std::uint64_t available = 0;
+  };
+  std::optional<Lack> lack(const Portion& portion) const;
+  bool admits_owner() const;
 
   // Which resource falls short, if any.
   std::optional<Errc> shortfall(const Portion& portion) const;
@@ -47,12 +60,13 @@ class Fit {
   Mebibytes memory_needed(std::uint64_t cpus, std::uint64_t gpus) const;
   Mebibytes usable_memory() const;
   std::uint32_t free_cpus() const;
+  Mebibytes free_memory() const;
   std::uint32_t task_cap() const;
-  bool admits_owner() const;
 
   const Demand* demand_;
   const Host* host_;
   Load load_;
+  Peak peak_;
 };
 
 }  // namespace slipway::sched

@@ -14,23 +14,34 @@ bool GpuStock::is_on_offer(std::uint32_t gpu) const {
 
 std::uint64_t GpuStock::shards_held(std::uint32_t gpu) const {
   const std::vector<std::uint64_t>& held = host_->node.use.shards;
-  return load_ == Load::current && gpu < held.size() ? held[gpu] : 0;
+  const std::uint64_t now = load_ == Load::current && gpu < held.size() ? held[gpu] : 0;
+  return std::max(now, gpu < peak_->shards.size() ? peak_->shards[gpu] : 0);
+}
+
+// A promise is of a number of GPUs, and not of certain ones: whichever are free when its time comes will do.
+std::int64_t GpuStock::unpromised_in(std::size_t pool) const {
+  if (peak_->amounts.empty()) return INT64_MAX;
+  std::int64_t sound = 0;
+  for (std::uint32_t gpu = 0; gpu < host_->gpus.size(); ++gpu) {
+    if (host_->gpus[gpu].pool == pool && shards_held(gpu) == 0 && gpu_problem(host_->node, gpu).empty()) ++sound;
+  }
+  return sound - static_cast<std::int64_t>(peak_->of(kFirstPoolColumn + pool));
 }
 
 std::uint64_t GpuStock::count() const {
   std::uint64_t whole = 0;
-  for (std::uint32_t gpu = 0; gpu < host_->gpus.size(); ++gpu) {
-    if (is_whole(gpu)) ++whole;
+  for (std::size_t pool = 0; pool < host_->node.settings.gres.size(); ++pool) {
+    if (host_->node.settings.gres[pool].name == kGpu) whole += count_in(pool);
   }
   return whole;
 }
 
 std::uint64_t GpuStock::count_in(std::size_t pool) const {
-  std::uint64_t whole = 0;
+  std::int64_t whole = 0;
   for (std::uint32_t gpu = 0; gpu < host_->gpus.size(); ++gpu) {
     if (host_->gpus[gpu].pool == pool && is_whole(gpu)) ++whole;
   }
-  return whole;
+  return std::clamp<std::int64_t>(unpromised_in(pool), 0, whole);
 }
 
 std::vector<std::uint32_t> GpuStock::choose(std::size_t pool, std::uint64_t count) const {
@@ -65,6 +76,7 @@ std::optional<std::uint32_t> GpuStock::choose_for_shards(const Gres& shards) con
     const GpuShards& own = host_->gpus[gpu].shards;
     if (!shards.type.empty() && shards.type != own.type) continue;
     if (shards_held(gpu) + shards.count > own.count || !is_on_offer(gpu)) continue;
+    if (unpromised_in(host_->gpus[gpu].pool) < (shards_held(gpu) == 0 ? 1 : 0)) continue;
     if (!best || rank(gpu) < rank(*best)) best = gpu;
   }
   return best;

@@ -9,9 +9,19 @@
 
 namespace slipway::sched {
 
+// The most that others hold or are promised on a node at any moment of a job's run.
+struct Peak {
+  Amounts amounts;  // Empty where the time to come is left out of account.
+  std::uint32_t partition_cpus = 0;
+  std::vector<std::uint64_t> shards;  // Of each GPU.
+  bool bars_owner = false;
+
+  std::uint64_t of(std::size_t column) const { return amounts.empty() ? 0 : amounts[column]; }
+};
+
 class GpuStock {
  public:
-  GpuStock(const Host& host, Load load) : host_(&host), load_(load) {}
+  GpuStock(const Host& host, Load load, const Peak& peak) : host_(&host), load_(load), peak_(&peak) {}
 
   // Of those that can be had whole. A pool is a position in the node's gres.
   std::uint64_t count() const;
@@ -27,9 +37,11 @@ class GpuStock {
   bool is_on_offer(std::uint32_t gpu) const;
   bool is_whole(std::uint32_t gpu) const { return is_on_offer(gpu) && shards_held(gpu) == 0; }
   std::uint64_t shards_held(std::uint32_t gpu) const;
+  std::int64_t unpromised_in(std::size_t pool) const;
 
   const Host* host_;
   Load load_;
+  const Peak* peak_;
 };
 
 }  // namespace slipway::sched

@@ -25,6 +25,7 @@ void adjust_host(Host& host, const Job& job, const NodeShare& share, int sign) {
   adjust(use.jobs, sign, 1);
   adjust(use.completing_jobs, sign, job.completing ? 1 : 0);
   adjust(use.cpus, sign, cpus);
+  adjust(host.cpus_on_hold, sign, job.preemption ? share.cpus - cpus : 0);
   adjust(use.memory.count, sign, share.memory.count);
   for (const Gres& held : share.gres) {
     adjust(gres_entry(use.gres, held).count, sign, held.count);
@@ -62,7 +63,39 @@ std::vector<GpuSlot> gpu_slots(const NodeSettings& node) {
   return slots;
 }
 
+std::uint32_t idle_cpus(const Host& host) {
+  const std::uint32_t all = host.node.settings.hardware.cpus;
+  return all - std::min(all, host.node.use.cpus + host.cpus_on_hold);
+}
+
 }  // namespace
+
+Departure departure_of(const Job& job) {
+  if (job.completing) return {job.ended.value_or(Instant()), job.id};
+  const bool is_open_ended = job.suspended_since || job.time_limit == kUnlimited;
+  const Instant end =
+      job.started.value_or(Instant()) + job.suspended_before + (is_open_ended ? kUnlimited / 2 : job.time_limit);
+  const bool is_leaving = job.preemption && job.preemption->mode != PreemptMode::suspend;
+  return {is_leaving ? std::min(end, job.preemption->grace_ends) : end, job.id};
+}
+
+Amounts Host::amounts_of(const NodeShare& share) const {
+  const std::vector<Gres>& pools = node.settings.gres;
+  Amounts amounts(kFirstPoolColumn + pools.size());
+  amounts[kCpuColumn] = share.cpus;
+  amounts[kMemoryColumn] = share.memory.count;
+  for (const Gres& held : share.gres) {
+    const auto pool =
+        std::ranges::find_if(pools, [&](const Gres& gres) { return gres.name == held.name && gres.type == held.type; });
+    if (pool != pools.end()) amounts[kFirstPoolColumn + (pool - pools.begin())] += held.count;
+  }
+  return amounts;
+}
+
+Tenant Host::tenant_for(JobId job, Uid owner, const std::string& partition, const NodeShare& share) const {
+  return {
+      job, owner, partition, amounts_of(share), share.owner_only, share.sharded_gpu, count_gres(share.gres, kShard)};
+}
 
 Inventory::Inventory(std::vector<Node> nodes) {
   for (Node& node : nodes) {
@@ -75,7 +108,9 @@ Inventory::Inventory(std::vector<Node> nodes) {
     std::vector<GpuSlot> gpus = gpu_slots(node.settings);
     if (count_gres(node.settings.gres, kShard) != 0) node.use.shards.resize(gpus.size());
     hosts_.push_back({.node = std::move(node), .gpus = std::move(gpus)});
+    cpus_ += idle_cpus(hosts_.back());
   }
+  free_cpus_ = cpus_;
 }
 
 std::optional<NodeIndex> Inventory::find(const std::string& name) const {
@@ -84,27 +119,52 @@ std::optional<NodeIndex> Inventory::find(const std::string& name) const {
   return found->second;
 }
 
+std::uint64_t Inventory::licenses_in_use(const std::string& name) const {
+  std::uint64_t used = 0;
+  for (const auto& [departure, holder] : license_holders_) {
+    const auto held = std::ranges::find(holder.licenses, name, &License::name);
+    if (held != holder.licenses.end()) used += held->count;
+  }
+  return used;
+}
+
+void Inventory::adjust_share(Host& host, const Job& job, const NodeShare& share, int sign) {
+  free_cpus_ -= idle_cpus(host);
+  adjust_host(host, job, share, sign);
+  free_cpus_ += idle_cpus(host);
+  ++host.revision;
+}
+
 void Inventory::claim(const Job& job) {
+  const Departure departure = departure_of(job);
+  if (const auto licenses = parse_licenses(job.spec->licenses); licenses && !licenses->empty()) {
+    license_holders_.emplace(departure, LicenseHolder{job.spec->reservation, *licenses});
+  }
   for (const NodeShare& share : job.allocation) {
     const auto index = find(share.node);
     if (!index || share.released) continue;
     Host& host = hosts_[*index];
     const bool is_new = host.jobs.insert(job.id).second;
     INVARIANT(is_new);
-    adjust_host(host, job, share, 1);
+    adjust_share(host, job, share, 1);
+    Tenant tenant = host.tenant_for(job.id, job.spec->owner.uid, job.partition, share);
+    if (job.suspended_since && !job.preemption) tenant.amounts[kCpuColumn] = 0;
+    host.tenants.emplace(departure, std::move(tenant));
     host.node.use.gpus.insert(host.node.use.gpus.end(), share.gpus.begin(), share.gpus.end());
     std::ranges::sort(host.node.use.gpus);
   }
 }
 
 void Inventory::release(const Job& job) {
+  const Departure departure = departure_of(job);
+  license_holders_.erase(departure);
   for (const NodeShare& share : job.allocation) {
     const auto index = find(share.node);
     if (!index || share.released) continue;
     Host& host = hosts_[*index];
-    const bool was_held = host.jobs.erase(job.id) == 1;
+    const bool was_held = host.jobs.erase(job.id) == 1 && host.tenants.erase(departure) == 1;
     INVARIANT(was_held);
-    adjust_host(host, job, share, -1);
+    adjust_share(host, job, share, -1);
     std::erase_if(host.node.use.gpus, [&](std::uint32_t gpu) { return contains(share.gpus, gpu); });
   }
 }

@@ -2,81 +2,138 @@
 
 #include <algorithm>
 
-#include "base/host_list.hpp"
-#include "sched/placement.hpp"
-
 namespace slipway::sched {
 namespace {
 
-std::vector<NodeIndex> select(const std::vector<NodeIndex>& nodes, auto wanted) {
-  std::vector<NodeIndex> selected;
-  selected.reserve(nodes.size());
-  std::ranges::copy_if(nodes, std::back_inserter(selected), wanted);
-  return selected;
+constexpr std::uint32_t kDefaultPromises = 200;
+
+// So that one array cannot use up the depth.
+constexpr std::uint32_t kPromisesForAnArray = 20;
+
+std::uint32_t promises_for(const BackfillSettings& backfill, Purpose purpose) {
+  if (purpose == Purpose::forecast) return kDefaultPromises;
+  return backfill.enabled ? backfill.max_planned.value_or(kDefaultPromises) : 0;
 }
 
-std::vector<std::string> required_but_unavailable(const Shape& shape, const Inventory& inventory) {
-  std::vector<std::string> names = shape.demand.request.required_nodes;
-  std::erase_if(names, [&](const std::string& name) { return inventory[*inventory.find(name)].node.takes_jobs(); });
-  return names;
+// A job that waits for a limit or a repair holds nobody back, and takes none of the depth.
+bool waits_its_turn(Reason reason) {
+  return reason != Reason::accounting_limit && reason != Reason::nodes_unavailable &&
+         reason != Reason::required_node_unavailable;
 }
 
 }  // namespace
 
-Pass::Pass(const Queue& queue, const Inventory& inventory)
-    : queue_(&queue), inventory_(&inventory), kept_(inventory.hosts().size()) {}
-
-std::optional<Decision> Pass::next() {
-  const auto& heads = queue_->heads();
-  auto head = reached_ ? heads.lower_bound({*reached_, nullptr}) : heads.begin();
-  while (head != heads.end() && blocked_.contains(head->second)) {
-    ++head;
+Pass::Pass(const Queue& queue, Ranker& ranker, const Inventory& inventory, const Calendar& calendar,
+           const Settings& settings, Purpose purpose, Instant now)
+    : ranker_(&ranker),
+      inventory_(&inventory),
+      settings_(&settings),
+      purpose_(purpose),
+      now_(now),
+      admission_(inventory, calendar, settings, now),
+      promises_left_(promises_for(settings.backfill, purpose)) {
+  heap_.reserve(queue.lines().size());
+  for (const Line* line : queue.lines()) {
+    push(entry_for(*line, *line->waiting.begin(), true));
   }
-  if (head == heads.end() || kept_count_ == kept_.size()) return std::nullopt;
-
-  reached_ = head->first;
-  Decision decision = decide(head->first.job, head->second->shape);
-  if (!decision.allocation) blocked_.insert(head->second);
-  return decision;
 }
 
-Decision Pass::decide(JobId job, const Shape& shape) {
-  const Inventory& inventory = *inventory_;
-  const auto in_service = select(shape.candidates, [&](NodeIndex i) { return inventory[i].node.takes_jobs(); });
-  const auto open = select(in_service, [&](NodeIndex i) { return !kept_[i]; });
-  Decision decision{.job = job, .shape = &shape, .allocation = place(shape.demand, open, inventory, Load::current)};
-  if (decision.allocation) return decision;
-
-  // A job that waits for a repair holds nobody back.
-  if (!place(shape.demand, in_service, inventory, Load::faults)) {
-    const auto missing = required_but_unavailable(shape, inventory);
-    decision.reason = missing.empty() ? Reason::nodes_unavailable : Reason::required_node_unavailable;
-    decision.detail = fold_hosts(missing);
-    return decision;
-  }
-
-  decision.reason = open.size() == in_service.size() ? Reason::resources : Reason::priority;
-  for (const NodeIndex index : open) {
-    kept_[index] = true;
-  }
-  kept_count_ += open.size();
-  return decision;
+Pass::Entry Pass::entry_for(const Line& line, const Place& place, bool is_first) {
+  const bool has_room = line.ask.shape->least_cpus <= inventory_->free_cpus();
+  return {ranker_->rank(line.ask, place, now_), &line, is_first,
+          is_first && (has_room || settings_->preemption.by != PreemptBy::none)};
 }
 
-std::optional<Forecast> forecast(const Shape& shape, Inventory inventory, std::vector<const Job*> running,
-                                 Instant now) {
-  const auto end_of = [&](const Job* job) {
-    return job->completing ? now : *job->started + job->time_suspended(now) + job->time_limit;
+void Pass::push(const Entry& entry) {
+  first_jobs_left_ += entry.is_first ? 1 : 0;
+  hopefuls_left_ += entry.might_start ? 1 : 0;
+  heap_.push_back(entry);
+  std::ranges::push_heap(heap_);
+}
+
+Pass::Entry Pass::pop() {
+  std::ranges::pop_heap(heap_);
+  const Entry entry = heap_.back();
+  heap_.pop_back();
+  first_jobs_left_ -= entry.is_first ? 1 : 0;
+  hopefuls_left_ -= entry.might_start ? 1 : 0;
+  return entry;
+}
+
+bool Pass::is_done() const {
+  if (purpose_ != Purpose::start_jobs) return heap_.empty();
+  const bool reasons_are_known = hopefuls_left_ == 0 && admission_.all_nodes_are_contested();
+  return first_jobs_left_ == 0 || reasons_are_known || tested_ >= settings_->backfill.max_tested;
+}
+
+std::optional<Decision> Pass::next(const std::optional<Rank>& before) {
+  if (const auto last = std::exchange(last_, std::nullopt)) follow_up(last->first, last->second);
+
+  while (!is_done() && (!before || heap_.front().rank < *before)) {
+    const Entry entry = pop();
+    const Line& line = *entry.line;
+    if (line.waiting.empty()) continue;
+    if (!entry.is_first) {
+      promise(entry, false);
+    } else if (*line.waiting.begin() != entry.rank.place) {
+      push(entry_for(line, *line.waiting.begin(), true));
+    } else if (tested_ < settings_->backfill.max_tested) {
+      Decision decision{entry.rank.place.job, &line, admission_.judge(line.ask)};
+      last_.emplace(entry, decision.verdict.reason);
+      return decision;
+    } else if (const auto limit = admission_.limit_on(line.ask)) {
+      return Decision{entry.rank.place.job, &line, stopped_by(*limit)};
+    }
+  }
+  return std::nullopt;
+}
+
+// Only now is it known what the caller has made of the decision.
+void Pass::follow_up(const Entry& entry, Reason reason) {
+  const bool insists = std::exchange(insists_, false);
+  const Line& line = *entry.line;
+  if (line.waiting.empty()) return;
+  if (*line.waiting.begin() != entry.rank.place) {
+    push(entry_for(line, *line.waiting.begin(), true));
+    return;
+  }
+  if (!waits_its_turn(reason)) return;
+
+  // One that there are too few free CPUs for has cost nothing to test.
+  if (entry.might_start) ++tested_;
+  const bool wants_nodes = reason == Reason::resources || reason == Reason::priority;
+  if (wants_nodes && !line.ask.payer->flags().no_reserve) admission_.contest_nodes_of(line.ask);
+  if (insists && promised_.insert(entry.rank.place.job).second) admission_.promise(entry.rank.place.job, line.ask);
+  promise(entry, reason != Reason::priority);
+}
+
+bool Pass::may_promise(const Ask& ask) const {
+  const auto is_below = [](const auto& counts, const auto& key, std::optional<std::uint32_t> most) {
+    return !most || (counts.contains(key) ? counts.at(key) : 0) < *most;
   };
-  std::ranges::sort(running, std::greater(), end_of);
-  const auto in_service = select(shape.candidates, [&](NodeIndex i) { return inventory[i].node.takes_jobs(); });
-  for (Instant start = now;; running.pop_back()) {
-    if (auto allocation = place(shape.demand, in_service, inventory, Load::current))
-      return Forecast{start, *allocation};
-    if (running.empty()) return std::nullopt;
-    start = std::max(start, end_of(running.back()));
-    inventory.release(*running.back());
+  const BackfillSettings& backfill = settings_->backfill;
+  return promises_left_ != 0 && !ask.payer->flags().no_reserve &&
+         is_below(promises_by_user_, ask.demand().owner, backfill.max_per_user) &&
+         is_below(promises_by_partition_, ask.partition, backfill.max_per_partition);
+}
+
+void Pass::promise(const Entry& entry, bool is_first_for_its_nodes) {
+  const Ask& ask = entry.line->ask;
+  const Place& place = entry.rank.place;
+  const bool is_deserved = purpose_ == Purpose::forecast || ranker_->deserves_plan(place, is_first_for_its_nodes, now_);
+  if (!is_deserved || !may_promise(ask)) return;
+
+  // A job that names several partitions is promised a start in the first.
+  if (promised_.insert(place.job).second) {
+    for (std::uint32_t task = 0; task < std::min(place.tasks, kPromisesForAnArray) && may_promise(ask); ++task) {
+      admission_.promise(place.job, ask);
+      --promises_left_;
+      ++promises_by_user_[ask.demand().owner];
+      ++promises_by_partition_[ask.partition];
+    }
   }
+  const auto behind = entry.line->waiting.upper_bound(place);
+  if (behind != entry.line->waiting.end()) push(entry_for(*entry.line, *behind, false));
 }
 
 }  // namespace slipway::sched

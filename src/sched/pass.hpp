@@ -1,48 +1,81 @@
 #pragma once
 
+#include <map>
 #include <optional>
-#include <string>
-#include <unordered_set>
+#include <set>
 #include <vector>
 
-#include "sched/queue.hpp"
+#include "sched/admission.hpp"
+#include "sched/priority.hpp"
 
 namespace slipway::sched {
 
 struct Decision {
   JobId job{};
-  const Shape* shape = nullptr;
-  std::optional<Allocation> allocation;  // Nothing if the job must wait.
-  Reason reason = Reason::none;
-  std::string detail;
+  const Line* line = nullptr;
+  Verdict verdict;
 };
 
-// One walk down the queue, in strict order: a job that must wait keeps later jobs off every node that it could use.
-// Before the next decision, the caller takes a job that was given an allocation out of the queue or moves it back.
+enum class Purpose : std::uint8_t {
+  start_jobs,  // Ends as soon as nothing more can start.
+  explain,     // The same decisions, for every line. Nothing starts.
+  forecast,    // As explain, and every job that must wait is planned, as far as the depth goes.
+};
+
+// One walk down the queue. A job that must wait is promised a start, and later jobs start if they delay no promise.
+// The caller may start the job of a decision, or take it out of the queue, before it asks for the next.
 class Pass {
  public:
-  Pass(const Queue& queue, const Inventory& inventory);
+  Pass(const Queue& queue, Ranker& ranker, const Inventory& inventory, const Calendar& calendar,
+       const Settings& settings, Purpose purpose, Instant now);
 
-  // Jobs that get no decision wait behind others, for Reason::priority.
-  std::optional<Decision> next();
+  // For the first job of a line only. Those behind it share its fate. With a rank, it stops short of that.
+  std::optional<Decision> next(const std::optional<Rank>& before = std::nullopt);
+
+  // The job of the last decision is promised a start, whatever the policy and the depth.
+  void insist() { insists_ = true; }
+
+  // The job is promised nothing.
+  void leave_out(JobId job) { promised_.insert(job); }
+
+  Admission& admission() { return admission_; }
+  std::uint32_t depth() const { return tested_; }
 
  private:
-  Decision decide(JobId job, const Shape& shape);
+  struct Entry {
+    Rank rank;
+    const Line* line = nullptr;
+    bool is_first = true;
+    bool might_start = false;
 
-  const Queue* queue_;
+    auto operator<=>(const Entry& other) const { return other.rank <=> rank; }
+    bool operator==(const Entry& other) const { return rank == other.rank; }
+  };
+
+  Entry entry_for(const Line& line, const Place& place, bool is_first);
+  void push(const Entry& entry);
+  Entry pop();
+  bool is_done() const;
+  void follow_up(const Entry& entry, Reason reason);
+  void promise(const Entry& entry, bool is_first_for_its_nodes);
+  bool may_promise(const Ask& ask) const;
+
+  Ranker* ranker_;
   const Inventory* inventory_;
-  std::optional<Rank> reached_;
-  std::unordered_set<const Line*> blocked_;
-  std::vector<bool> kept_;  // For a job ahead.
-  std::size_t kept_count_ = 0;
+  const Settings* settings_;
+  Purpose purpose_;
+  Instant now_;
+  Admission admission_;
+  std::vector<Entry> heap_;
+  std::optional<std::pair<Entry, Reason>> last_;
+  bool insists_ = false;
+  std::uint32_t first_jobs_left_ = 0;
+  std::uint32_t hopefuls_left_ = 0;
+  std::uint32_t tested_ = 0;
+  std::uint32_t promises_left_ = 0;
+  std::map<Uid, std::uint32_t> promises_by_user_;
+  std::map<const Partition*, std::uint32_t> promises_by_partition_;
+  std::set<JobId> promised_;
 };
-
-// When the job could start if nothing else did, and each running job used its whole time limit.
-struct Forecast {
-  Instant start;
-  Allocation allocation;
-};
-
-std::optional<Forecast> forecast(const Shape& shape, Inventory inventory, std::vector<const Job*> running, Instant now);
 
 }  // namespace slipway::sched

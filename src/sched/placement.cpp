@@ -18,6 +18,7 @@ struct Offer {
 };
 
 using Offers = std::vector<Offer>;
+using FitOn = std::function<Fit(NodeIndex)>;
 
 // One task goes to each node, and the rest fill the nodes in turn: 4 tasks on 2 nodes are 3 and 1. GPUs that are
 // counted for the whole job are dealt in the same way.
@@ -115,20 +116,20 @@ std::optional<Allocation> take_neighbours(const Demand& demand, Offers offers) {
 }
 
 std::optional<Allocation> place_among(const Demand& demand, const Constraint::Choice& choice,
-                                      std::span<const NodeIndex> candidates, const Inventory& inventory, Load load) {
+                                      std::span<const NodeIndex> candidates, const FitOn& fit_on) {
   const ResourceRequest& request = demand.request;
   const bool one_node_will_do = request.min_nodes == 1 && !demand.wants_most_nodes;
   Offers offers;
   for (const NodeIndex index : candidates) {
-    const Node& node = inventory[index].node;
-    const Fit fit(demand, inventory[index], load);
+    const Fit fit = fit_on(index);
     const std::uint32_t tasks = fit.most_tasks(request.tasks);
-    if (tasks == 0 || !Constraint::satisfies(node.settings.features, choice)) continue;
+    if (tasks == 0 || !Constraint::satisfies(fit.host().node.settings.features, choice)) continue;
 
     offers.push_back({index, fit, tasks, fit.gpus().count()});
     if (!one_node_will_do || tasks < request.tasks) continue;
     if (auto allocation = take_in_order(demand, {offers.back()})) return allocation;
   }
+  if (offers.size() < request.min_nodes || (request.max_nodes == 1 && one_node_will_do)) return std::nullopt;
   if (request.contiguous) return take_neighbours(demand, std::move(offers));
   if (auto allocation = take_in_order(demand, offers)) return allocation;
 
@@ -140,12 +141,47 @@ std::optional<Allocation> place_among(const Demand& demand, const Constraint::Ch
   return take_in_order(demand, std::move(offers));
 }
 
-}  // namespace
+std::optional<Allocation> place_by(const Demand& demand, std::span<const NodeIndex> candidates, const FitOn& fit_on) {
+  for (const Constraint::Choice& choice : demand.constraint.alternatives) {
+    if (auto allocation = place_among(demand, choice, candidates, fit_on)) return allocation;
+  }
+  return std::nullopt;
+}
 
-std::optional<Allocation> place(const Demand& demand, std::span<const NodeIndex> candidates, const Inventory& inventory,
-                                Load load) {
+// Whether the share would leave an idle GPU without the CPUs or memory that the least of jobs needs to use it.
+bool strands_gpus(const Demand& demand, const Host& host, const NodeShare& share) {
+  const NodeUse& use = host.node.use;
+  const Hardware& hardware = host.node.settings.hardware;
+  if (use.gpus.size() >= host.gpus.size()) return false;
+  const std::uint64_t idle = host.gpus.size() - use.gpus.size();
+  const std::uint64_t cpus = idle * std::max(demand.default_cpus_per_gpu, 1U);
+  const Mebibytes memory = demand.default_memory_per_gpu.count != 0
+                               ? demand.default_memory_per_gpu * idle
+                               : Mebibytes{hardware.memory.count * cpus / hardware.cpus};
+  return use.cpus + share.cpus + cpus > hardware.cpus ||
+         (demand.memory_is_consumable && use.memory + share.memory + memory > hardware.memory);
+}
+
+// A job without GPUs goes elsewhere if it can, on no more nodes. It never waits for their sake.
+Allocation sparing_gpus(Allocation first_choice, const Demand& demand, std::span<const NodeIndex> candidates,
+                        const Inventory& inventory, const FitOn& fit_on) {
+  const auto strands = [&](const NodeShare& share) {
+    return strands_gpus(demand, inventory[*inventory.find(share.node)], share);
+  };
+  if (demand.wants_gpus || std::ranges::none_of(first_choice, strands)) return first_choice;
+
+  const NodeShare& largest = *std::ranges::max_element(first_choice, {}, &NodeShare::cpus);
+  std::vector<NodeIndex> harmless(candidates.begin(), candidates.end());
+  std::erase_if(harmless, [&](NodeIndex index) { return strands_gpus(demand, inventory[index], largest); });
+  auto other = place_by(demand, harmless, fit_on);
+  const bool is_better = other && other->size() == first_choice.size() && std::ranges::none_of(*other, strands);
+  return is_better ? *std::move(other) : std::move(first_choice);
+}
+
+std::optional<Allocation> place_now(const Demand& demand, std::span<const NodeIndex> candidates,
+                                    const Inventory& inventory, const FitOn& fit_on) {
   std::vector<NodeIndex> by_load;
-  if (demand.least_loaded_first && load == Load::current) {
+  if (demand.least_loaded_first) {
     by_load.assign(candidates.begin(), candidates.end());
     std::ranges::stable_sort(by_load, {}, [&](NodeIndex index) {
       const Node& node = inventory[index].node;
@@ -153,10 +189,25 @@ std::optional<Allocation> place(const Demand& demand, std::span<const NodeIndex>
     });
     candidates = by_load;
   }
-  for (const Constraint::Choice& choice : demand.constraint.alternatives) {
-    if (auto allocation = place_among(demand, choice, candidates, inventory, load)) return allocation;
-  }
-  return std::nullopt;
+  auto allocation = place_by(demand, candidates, fit_on);
+  if (!allocation) return std::nullopt;
+  return sparing_gpus(*std::move(allocation), demand, candidates, inventory, fit_on);
+}
+
+}  // namespace
+
+std::optional<Allocation> place(const Demand& demand, std::span<const NodeIndex> candidates, const Inventory& inventory,
+                                Load load) {
+  const FitOn fit_on = [&](NodeIndex index) { return Fit(demand, inventory[index], load); };
+  return load == Load::current ? place_now(demand, candidates, inventory, fit_on)
+                               : place_by(demand, candidates, fit_on);
+}
+
+std::optional<Allocation> place(const Demand& demand, std::span<const NodeIndex> candidates, Timeline& timeline,
+                                const Period& period) {
+  const FitOn fit_on = [&](NodeIndex index) { return timeline.fit(demand, index, period); };
+  return period.from == timeline.now() ? place_now(demand, candidates, timeline.inventory(), fit_on)
+                                       : place_by(demand, candidates, fit_on);
 }
 
 JobSize size_of(const Demand& demand, const Allocation& allocation) {

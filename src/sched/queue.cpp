@@ -1,5 +1,7 @@
 #include "sched/queue.hpp"
 
+#include <algorithm>
+
 namespace slipway::sched {
 namespace {
 
@@ -7,42 +9,74 @@ constexpr std::size_t kSpareLines = 1024;
 
 }  // namespace
 
-Result<Line*> Queue::line_for(const JobSpec& spec, const Partition& partition, const Settings& settings,
-                              const Inventory& inventory) {
-  const auto key = std::tie(spec.owner.uid, partition.name, spec.resources);
-  if (const auto found = lines_.find(key); found != lines_.end()) return &found->second;
-
-  auto shape = make_shape(spec.resources, spec.owner.uid, partition, settings, inventory);
-  TRY(shape);
-  return &lines_.emplace(key, Line{.shape = *std::move(shape)}).first->second;
+JobSize billed(JobSize size, const Ask& ask, const Settings& settings) {
+  const TresAmounts& weights = ask.partition->billing_weights;
+  size.billing = size.cpus;
+  if (!weights.empty()) {
+    size.billing = billing_for(to_tres(size, ask.extras.licenses), weights, settings.priority.bill_by_largest);
+  }
+  return size;
 }
 
-void Queue::insert(const Job& job, std::uint32_t priority, Line& line) {
-  const Rank rank{
-      .minus_tier = -std::int64_t{line.shape.tier},
-      .minus_priority = -std::int64_t{priority},
-      .family = job.family(),
-      .task = job.array ? job.array->tasks.front() : 0,
-      .job = job.id,
-  };
-  if (!line.waiting.empty()) heads_.erase({*line.waiting.begin(), &line});
-  if (line.waiting.insert(rank).second) places_.emplace(job.id, Head{rank, &line});
-  heads_.emplace(*line.waiting.begin(), &line);
+Result<std::shared_ptr<const Shape>> Queue::shape_for(const JobSpec& spec, const Partition& partition, QosFlags flags,
+                                                      const Settings& settings, const Inventory& inventory) {
+  const auto key = std::tie(spec.owner.uid, partition.name, flags.lifts_partition_min_nodes,
+                            flags.lifts_partition_max_nodes, spec.resources);
+  if (const auto found = shapes_.find(key); found != shapes_.end()) return found->second;
+
+  std::optional<Partition> lifted;
+  if (flags.lifts_partition_min_nodes || flags.lifts_partition_max_nodes) lifted = partition;
+  if (flags.lifts_partition_min_nodes) lifted->min_nodes = 0;
+  if (flags.lifts_partition_max_nodes) lifted->max_nodes.reset();
+  auto shape = make_shape(spec.resources, spec.owner.uid, lifted ? *lifted : partition, settings, inventory);
+  TRY(shape);
+  return shapes_.emplace(key, std::make_shared<const Shape>(*std::move(shape))).first->second;
+}
+
+Line& Queue::line_for(Ask ask, const std::function<void(Ask&)>& complete) {
+  const auto [entry, is_new] =
+      lines_.try_emplace({ask.shape.get(), ask.payer, ask.time_limit, ask.min_time, ask.extras.reservation,
+                          ask.extras.licenses, ask.nice, ask.fixed_priority});
+  if (is_new) {
+    complete(ask);
+    entry->second.ask = std::move(ask);
+  }
+  return entry->second;
+}
+
+void Queue::insert(Line& line, const Place& place) {
+  if (line.waiting.empty()) {
+    line.slot = busy_lines_.size();
+    busy_lines_.push_back(&line);
+  }
+  if (line.waiting.insert(place).second) stands_.emplace(place.job, Stand{&line, place});
 }
 
 void Queue::erase(JobId job) {
-  const auto [first, end] = places_.equal_range(job);
-  for (auto place = first; place != end; ++place) {
-    const auto [rank, line] = place->second;
-    line->waiting.erase(rank);
-    if (heads_.erase(place->second) != 0 && !line->waiting.empty()) heads_.emplace(*line->waiting.begin(), line);
+  const auto [first, end] = stands_.equal_range(job);
+  for (auto stand = first; stand != end; ++stand) {
+    const auto [line, place] = stand->second;
+    line->waiting.erase(place);
+    if (!line->waiting.empty()) continue;
+    busy_lines_.back()->slot = line->slot;
+    busy_lines_[line->slot] = busy_lines_.back();
+    busy_lines_.pop_back();
   }
-  places_.erase(first, end);
+  stands_.erase(first, end);
+}
+
+std::vector<Queue::Stand> Queue::stands_of(JobId job) const {
+  std::vector<Stand> stands;
+  const auto [first, end] = stands_.equal_range(job);
+  std::transform(first, end, std::back_inserter(stands), [](const auto& entry) { return entry.second; });
+  std::ranges::sort(stands, {}, &Stand::second);
+  return stands;
 }
 
 void Queue::trim() {
-  if (lines_.size() <= 2 * heads_.size() + kSpareLines) return;
+  if (std::max(lines_.size(), shapes_.size()) <= (2 * busy_lines_.size()) + kSpareLines) return;
   std::erase_if(lines_, [](const auto& entry) { return entry.second.waiting.empty(); });
+  std::erase_if(shapes_, [](const auto& entry) { return entry.second.use_count() == 1; });
 }
 
 void Queue::clear() {

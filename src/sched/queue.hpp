@@ -1,60 +1,69 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
-#include <optional>
 #include <set>
 #include <unordered_map>
 #include <vector>
 
-#include "sched/shape.hpp"
+#include "sched/ask.hpp"
 
 namespace slipway::sched {
 
-// A place in the queue. Less is sooner.
-struct Rank {
-  std::int64_t minus_tier = 0;
-  std::int64_t minus_priority = 0;
+// A job's place among those that ask for the same. Less is sooner.
+struct Place {
+  Instant since;  // From when its age counts.
   JobId family{};
   std::uint32_t task = 0;
   JobId job{};
+  std::uint32_t choice = 0;  // Which of the job's lines this is.
+  std::uint32_t tasks = 1;
 
-  auto operator<=>(const Rank&) const = default;
+  auto operator<=>(const Place&) const = default;
 };
 
-// The jobs of one shape, in order. If the first cannot start, neither can the others.
+// If the first job of a line cannot start, neither can the others, and time never changes their order.
 struct Line {
-  Shape shape;
-  std::set<Rank> waiting;
+  Ask ask;
+  std::set<Place> waiting;
+  std::size_t slot = 0;  // Among the queue's lines that are not empty.
 };
 
-// The jobs that wait only for resources.
+// The jobs that wait only for resources, or for room under a limit.
 class Queue {
  public:
-  using Head = std::pair<Rank, Line*>;
+  using Stand = std::pair<Line*, Place>;
 
-  // Valid until the next trim() or clear().
-  Result<Line*> line_for(const JobSpec& spec, const Partition& partition, const Settings& settings,
-                         const Inventory& inventory);
+  // What these return is valid until the next trim() or clear().
+  Result<std::shared_ptr<const Shape>> shape_for(const JobSpec& spec, const Partition& partition, QosFlags flags,
+                                                 const Settings& settings, const Inventory& inventory);
+  // `complete` fills in what follows from the ask, if it is a new one.
+  Line& line_for(Ask ask, const std::function<void(Ask&)>& complete);
 
   // A job that names several partitions stands in a line for each.
-  void insert(const Job& job, std::uint32_t priority, Line& line);
+  void insert(Line& line, const Place& place);
   void erase(JobId job);
-  bool contains(JobId job) const { return places_.contains(job); }
+  bool contains(JobId job) const { return stands_.contains(job); }
+  std::vector<Stand> stands_of(JobId job) const;
+  std::size_t size() const { return stands_.size(); }
 
-  // The first job of every line that has one.
-  const std::set<Head>& heads() const { return heads_; }
+  // Those that are not empty, in no order.
+  const std::vector<Line*>& lines() const { return busy_lines_; }
 
-  // Empty lines are kept for the next job of their shape, until there are many.
+  // Empty lines are kept for the next job that asks for the same, until there are many.
   void trim();
   void clear();
 
  private:
-  using LineKey = std::tuple<Uid, std::string, ResourceRequest>;
+  using ShapeKey = std::tuple<Uid, std::string, bool, bool, ResourceRequest>;
+  using LineKey = std::tuple<const Shape*, const Payer*, Seconds, std::optional<Seconds>, std::string,
+                             std::vector<License>, std::int32_t, std::optional<std::uint32_t>>;
 
-  std::map<LineKey, Line, std::less<>> lines_;
-  std::set<Head> heads_;
-  std::unordered_multimap<JobId, Head> places_;
+  std::map<ShapeKey, std::shared_ptr<const Shape>, std::less<>> shapes_;
+  std::map<LineKey, Line> lines_;
+  std::vector<Line*> busy_lines_;
+  std::unordered_multimap<JobId, Stand> stands_;
 };
 
 }  // namespace slipway::sched

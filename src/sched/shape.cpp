@@ -54,15 +54,6 @@ bool has_layout(const Hardware& hardware, const ResourceRequest& request) {
          hardware.threads_per_core >= request.threads_per_core;
 }
 
-bool suits(const Demand& demand, const NodeSettings& node) {
-  const ResourceRequest& request = demand.request;
-  const auto has_features = [&](const auto& choice) { return Constraint::satisfies(node.features, choice); };
-  const bool only_required = request.required_nodes.size() >= request.max_nodes;
-  return has_layout(node.hardware, request) && !contains(request.excluded_nodes, node.name) &&
-         (!only_required || contains(request.required_nodes, node.name)) &&
-         std::ranges::any_of(demand.constraint.alternatives, has_features);
-}
-
 // What the partition has, and how near its nodes come to taking one task.
 struct Survey {
   std::uint32_t nodes = 0;
@@ -102,7 +93,9 @@ Survey survey(const Demand& demand, const Partition& partition, const Inventory&
     // The codes are in the order that the checks are made.
     found.nearest_shortfall = std::max(found.nearest_shortfall, shortfall);
   }
-  std::ranges::stable_sort(found.candidates, {}, [&](NodeIndex i) { return inventory[i].node.settings.weight; });
+  std::ranges::stable_sort(found.candidates, {}, [&](NodeIndex i) {
+    return std::pair(inventory[i].node.settings.weight, !demand.wants_gpus && !inventory[i].gpus.empty());
+  });
   return found;
 }
 
@@ -168,6 +161,15 @@ std::optional<Reason> obstacle_for(const Shape& shape, bool fits, const Resource
 
 }  // namespace
 
+bool suits(const Demand& demand, const NodeSettings& node) {
+  const ResourceRequest& request = demand.request;
+  const auto has_features = [&](const auto& choice) { return Constraint::satisfies(node.features, choice); };
+  const bool only_required = request.required_nodes.size() >= request.max_nodes;
+  return has_layout(node.hardware, request) && !contains(request.excluded_nodes, node.name) &&
+         (!only_required || contains(request.required_nodes, node.name)) &&
+         std::ranges::any_of(demand.constraint.alternatives, has_features);
+}
+
 Result<Shape> make_shape(const ResourceRequest& request, Uid owner, const Partition& partition,
                          const Settings& settings, const Inventory& inventory) {
   TRY(check_node_names(request, inventory));
@@ -183,6 +185,7 @@ Result<Shape> make_shape(const ResourceRequest& request, Uid owner, const Partit
   const auto trial = place(fewest, shape.candidates, inventory, Load::none);
   const std::uint32_t min_nodes = fewest.request.min_nodes;
   shape.size = requested_size(fewest, trial ? trial->size() : min_nodes);
+  shape.least_cpus = requested_size(fewest, min_nodes).cpus;
   if (trial && shape.size.total_memory.count == 0) shape.size.total_memory = size_of(fewest, *trial).total_memory;
 
   if (found.nodes != 0 && !found.takes_one_task && !found.some_undetected) return refuse(found, partition.name);

@@ -12,10 +12,15 @@ namespace slipway::sched {
 struct Shape {
   Demand demand;
   std::uint32_t tier = 0;
-  std::vector<NodeIndex> candidates;  // The nodes that could take a part of the job when empty, lightest first.
+  // The nodes that could take a part of the job when empty: the lightest first, and then those without needless GPUs.
+  std::vector<NodeIndex> candidates;
   JobSize size;
+  std::uint32_t least_cpus = 0;    // No allocation has fewer.
   Reason obstacle = Reason::none;  // Why it must wait for more nodes or other limits, however idle the cluster is.
 };
+
+// Whether the node has the features and layout, and is not ruled out by name.
+bool suits(const Demand& demand, const NodeSettings& node);
 
 // Fails if adding more nodes of the kinds that the partition has would not let the job run.
 Result<Shape> make_shape(const ResourceRequest& request, Uid owner, const Partition& partition,

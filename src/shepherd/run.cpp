@@ -16,6 +16,8 @@ std::string_view explanation(EndCause cause) {
       return " DUE TO TIME LIMIT";
     case EndCause::requeued:
       return " DUE TO JOB REQUEUE";
+    case EndCause::preempted:
+      return " DUE TO PREEMPTION";
     case EndCause::node_failure:
       return " DUE TO NODE FAILURE, SEE SLURMCTLD LOG FOR DETAILS";
     default:

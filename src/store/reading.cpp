@@ -96,6 +96,11 @@ Result<Foundation> Store::load_foundation() {
 
   TRY(database_.run("SELECT record FROM nodes", {}, append_to(found.nodes)));
   TRY(database_.run("SELECT record FROM steps WHERE live", {}, append_to(found.live_steps)));
+  TRY(database_.run("SELECT record FROM reservations", {}, append_to(found.reservations)));
+  TRY(database_.run("SELECT record FROM usage", {}, append_to(found.usage)));
+  std::vector<Accounts> accounts;
+  TRY(database_.run("SELECT record FROM accounts", {}, append_to(accounts)));
+  if (!accounts.empty()) found.accounts = std::move(accounts.front());
   constexpr std::string_view kNewest =
       "SELECT version, created, author, reason, record FROM configs ORDER BY 1 DESC LIMIT 1";
   TRY(database_.run(kNewest, {}, [&](const Row& row) -> Result<> {
@@ -114,6 +119,14 @@ Result<std::vector<Job>> Store::load_live_jobs(Instant ended_after) {
   TRY(database_.run("SELECT record FROM jobs WHERE id IN (SELECT array_id FROM jobs WHERE ended IS NULL OR ended > ?)",
                     {column(ended_after)}, collect(jobs)));
   sort_without_repeats(jobs);
+  return jobs;
+}
+
+Result<std::vector<Job>> Store::load_latest_finished(std::uint32_t count) {
+  std::vector<Job> jobs;
+  TRY(database_.run("SELECT record FROM jobs WHERE ended IS NOT NULL ORDER BY ended DESC LIMIT ?", {column(count)},
+                    collect(jobs)));
+  std::ranges::reverse(jobs);
   return jobs;
 }
 

@@ -54,11 +54,14 @@ struct Writes {
   std::vector<ConfigVersion> configs;
   std::vector<TokenGrant> tokens;
   std::optional<Authority> authority;
+  std::shared_ptr<const Accounts> accounts;
+  std::optional<std::vector<Reservation>> reservations;  // In place of all that there were.
+  std::vector<UsageRecord> usage;
 
   bool empty() const {
     return jobs.empty() && past_attempts.empty() && steps.empty() && nodes.empty() && payloads.empty() &&
            !payloads_to_keep && receipts.empty() && !drop_receipts_through && configs.empty() && tokens.empty() &&
-           !authority;
+           !authority && !accounts && !reservations && usage.empty();
   }
 };
 
@@ -72,6 +75,9 @@ struct Foundation {
   std::set<Key> payloads;
   std::vector<Step> live_steps;
   JobId last_job{};
+  Accounts accounts = initial_accounts();
+  std::vector<Reservation> reservations;
+  std::vector<UsageRecord> usage;
 };
 
 }  // namespace slipway::store

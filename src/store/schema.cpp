@@ -64,6 +64,18 @@ constexpr std::array kMigrations{R"sql(
   );
   CREATE TABLE tokens (high INTEGER NOT NULL, low INTEGER NOT NULL, role INTEGER NOT NULL, expires INTEGER NOT NULL);
   CREATE TABLE authority (private_key BLOB NOT NULL, certificate BLOB NOT NULL);
+)sql",
+                                 R"sql(
+  CREATE TABLE accounts (one INTEGER PRIMARY KEY CHECK (one = 1), record BLOB NOT NULL);
+  CREATE TABLE reservations (name BLOB PRIMARY KEY, record BLOB NOT NULL);
+  CREATE TABLE usage (
+    account        BLOB NOT NULL,
+    user_name      BLOB NOT NULL,
+    partition_name BLOB NOT NULL,
+    qos            BLOB NOT NULL,
+    record         BLOB NOT NULL,
+    PRIMARY KEY (account, user_name, partition_name, qos)
+  ) WITHOUT ROWID;
 )sql"};
 
 }  // namespace

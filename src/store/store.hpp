@@ -18,6 +18,9 @@ class Store {
   // Those that have not finished or did so after `ended_after`, with the lead of each one's array.
   Result<std::vector<Job>> load_live_jobs(Instant ended_after);
 
+  // In the order of their ends.
+  Result<std::vector<Job>> load_latest_finished(std::uint32_t count);
+
   Result<std::optional<std::string>> payload(Key key);
 
   // Just that record, or with it those of the array that has its id.

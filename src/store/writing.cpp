@@ -65,6 +65,24 @@ Result<> write_receipts(Database& database, const Writes& writes) {
   return database.run("DELETE FROM receipts WHERE sequence <= ?", {*writes.drop_receipts_through});
 }
 
+Result<> write_accounting(Database& database, const Writes& writes) {
+  if (writes.accounts) {
+    TRY(database.run("INSERT INTO accounts VALUES (1, ?1) ON CONFLICT (one) DO UPDATE SET record = ?1",
+                     {wire::encode(*writes.accounts)}));
+  }
+  for (const UsageRecord& usage : writes.usage) {
+    const AssociationKey& key = usage.association;
+    TRY(database.run("INSERT INTO usage VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT DO UPDATE SET record = ?5",
+                     {key.account, key.user, key.partition, usage.qos, wire::encode(usage)}));
+  }
+  if (!writes.reservations) return {};
+  TRY(database.run("DELETE FROM reservations", {}));
+  for (const Reservation& reservation : *writes.reservations) {
+    TRY(database.run("INSERT INTO reservations VALUES (?, ?)", {reservation.name, wire::encode(reservation)}));
+  }
+  return {};
+}
+
 Result<> write_cluster(Database& database, const Writes& writes) {
   for (const NodeStatus& node : writes.nodes) {
     TRY(database.run("INSERT INTO nodes VALUES (?1, ?2) ON CONFLICT (name) DO UPDATE SET record = ?2",
@@ -99,6 +117,7 @@ Result<> Store::commit(const Writes& writes) {
     TRY(write_steps(database_, writes));
     TRY(write_payloads(database_, writes));
     TRY(write_receipts(database_, writes));
+    TRY(write_accounting(database_, writes));
     return write_cluster(database_, writes);
   });
 }

@@ -1,4 +1,5 @@
 // What the store keeps.
+#include "wire/schema/accounts.hpp"
 #include "wire/schema/cluster.hpp"
 #include "wire/schema/job.hpp"
 #include "wire/schema/step.hpp"
@@ -10,6 +11,9 @@ WIRE_TYPE(JobSpec);
 WIRE_TYPE(Step);
 WIRE_TYPE(NodeStatus);
 WIRE_TYPE(ConfigText);
+WIRE_TYPE(Accounts);
+WIRE_TYPE(UsageRecord);
+WIRE_TYPE(Reservation);
 WIRE_TYPE(std::vector<std::string>);
 
 }  // namespace slipway::wire

@@ -78,6 +78,8 @@ std::string_view slurm_text(Errc code) {
       return "Requested nodes are busy";
     case Errc::batch_only:
       return "Only batch jobs are accepted or processed";
+    case Errc::accounting_policy:
+      return "Job violates accounting/QOS policy (job submit limit, user's size and/or time limits)";
     default:
       return {};
   }
@@ -97,6 +99,7 @@ bool has_slurm_text(Errc code) {
 std::string rejection_cause(const Error& error) {
   switch (error.code) {
     case Errc::unknown_partition:
+    case Errc::accounting_policy:
       return error.problem;
     case Errc::cpus_unsatisfiable:
       return "CPU count per node can not be satisfied";

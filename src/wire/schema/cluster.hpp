@@ -2,6 +2,7 @@
 
 #include "model/node.hpp"
 #include "wire/schema/resources.hpp"
+#include "wire/schema/scheduling.hpp"
 
 namespace slipway::wire {
 
@@ -85,11 +86,18 @@ void fields(auto& f, Partition& partition) {
   f(21, partition.allowed_qos);
   f(22, partition.denied_qos);
   f(23, partition.allowed_submit_hosts);
+  f(24, partition.qos);
+  f(25, partition.billing_weights);
+  f(26, partition.preempt_mode);
+  f(27, partition.grace_time);
+  f(28, partition.requires_reservation);
+  f(29, partition.billing_weights_text);
 }
 
 void fields(auto& f, ConfigText& text) {
   f(1, text.main);
   f(2, text.gres);
+  f(3, text.job_submit);
 }
 
 void fields(auto& f, KeyValue& value) {
@@ -150,6 +158,8 @@ void fields(auto& f, Node& node) {
   f(3, node.use);
   f(4, node.connected);
   f(5, node.last_busy);
+  f(6, node.reserved);
+  f(7, node.in_maintenance);
 }
 
 }  // namespace slipway::wire

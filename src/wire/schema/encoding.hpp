@@ -9,6 +9,7 @@
 #include <protozero/pbf_reader.hpp>
 #include <protozero/pbf_writer.hpp>
 
+#include <bit>
 #include <chrono>
 #include <memory>
 #include <optional>
@@ -29,15 +30,17 @@ inline constexpr bool kIsA = false;
 template <template <class...> class Template, class... Arguments>
 inline constexpr bool kIsA<Template<Arguments...>, Template> = true;
 
-// A value that travels as one varint.
+// A value that travels as one varint. A double does so as its bits.
 template <class T>
-concept Scalar = std::is_integral_v<T> || std::is_enum_v<T> || std::is_same_v<T, Mebibytes> ||
+concept Scalar = std::is_arithmetic_v<T> || std::is_enum_v<T> || std::is_same_v<T, Mebibytes> ||
                  kIsA<T, std::chrono::duration> || kIsA<T, std::chrono::time_point>;
 
 template <Scalar T>
 std::uint64_t to_varint(T value) {
   if constexpr (std::is_same_v<T, Mebibytes>) {
     return value.count;
+  } else if constexpr (std::is_same_v<T, double>) {
+    return std::bit_cast<std::uint64_t>(value);
   } else if constexpr (kIsA<T, std::chrono::time_point>) {
     return to_varint(value.time_since_epoch());
   } else if constexpr (kIsA<T, std::chrono::duration>) {
@@ -51,6 +54,8 @@ template <Scalar T>
 T from_varint(std::uint64_t number) {
   if constexpr (kIsA<T, std::chrono::time_point>) {
     return T(from_varint<typename T::duration>(number));
+  } else if constexpr (std::is_same_v<T, double>) {
+    return std::bit_cast<double>(number);
   } else {
     return static_cast<T>(number);
   }

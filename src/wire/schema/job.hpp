@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/job.hpp"
+#include "model/job_filter.hpp"
 #include "wire/schema/resources.hpp"
 
 namespace slipway::wire {
@@ -134,6 +134,12 @@ void fields(auto& f, ArrayPart& part) {
   f(13, part.highest_signal);
 }
 
+void fields(auto& f, Preemption& preemption) {
+  f(1, preemption.mode);
+  f(2, preemption.at);
+  f(3, preemption.grace_ends);
+}
+
 void fields(auto& f, Job& job) {
   f(1, job.id);
   f(2, job.attempt);
@@ -164,6 +170,31 @@ void fields(auto& f, Job& job) {
   f(27, job.steps_created);
   f(28, job.worst_step_exit);
   f(29, job.step_ran_out_of_memory);
+  f(30, job.preemption);
+  f(31, job.backfilled);
+  f(32, job.expected_start);
+  f(33, job.expected_nodes);
+  f(34, job.preemptible_at);
+  f(35, job.waited_for);
+  f(36, job.waited_for_detail);
+}
+
+void fields(auto& f, JobRef& ref) {
+  f(1, ref.id);
+  f(2, ref.tasks);
+}
+
+void fields(auto& f, JobFilter& filter) {
+  f(1, filter.jobs);
+  f(2, filter.users);
+  f(3, filter.states);
+  f(4, filter.names);
+  f(5, filter.partitions);
+  f(6, filter.accounts);
+  f(7, filter.qos);
+  f(8, filter.wckeys);
+  f(9, filter.reservations);
+  f(10, filter.nodes);
 }
 
 }  // namespace slipway::wire

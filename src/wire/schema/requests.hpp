@@ -1,8 +1,12 @@
 #pragma once
 
 #include "model/requests.hpp"
+#include "wire/schema/account_requests.hpp"
 #include "wire/schema/cluster.hpp"
+#include "wire/schema/history_requests.hpp"
 #include "wire/schema/job.hpp"
+#include "wire/schema/queue_requests.hpp"
+#include "wire/schema/reservation_requests.hpp"
 #include "wire/schema/step_requests.hpp"
 
 namespace slipway::wire {
@@ -11,24 +15,7 @@ void fields(auto& f, Error& error) {
   f(1, error.code);
   f(2, error.problem);
   f(3, error.remedy);
-}
-
-void fields(auto& f, JobRef& ref) {
-  f(1, ref.id);
-  f(2, ref.tasks);
-}
-
-void fields(auto& f, JobFilter& filter) {
-  f(1, filter.jobs);
-  f(2, filter.users);
-  f(3, filter.states);
-  f(4, filter.names);
-  f(5, filter.partitions);
-  f(6, filter.accounts);
-  f(7, filter.qos);
-  f(8, filter.wckeys);
-  f(9, filter.reservations);
-  f(10, filter.nodes);
+  f(4, error.messages);
 }
 
 void fields(auto& f, Submitted& submitted) {
@@ -37,6 +24,7 @@ void fields(auto& f, Submitted& submitted) {
   f(3, submitted.start);
   f(4, submitted.partition);
   f(5, submitted.allocation);
+  f(6, submitted.messages);
 }
 
 void fields(auto& f, SubmitJob& job) {
@@ -60,6 +48,7 @@ void fields(auto& f, JobProblem& problem) {
 void fields(auto& f, JobsChanged& changed) {
   f(1, changed.count);
   f(2, changed.problems);
+  f(3, changed.messages);
 }
 
 void fields(auto& f, CancelJobs& jobs) {
@@ -126,6 +115,8 @@ void fields(auto& f, JobUpdate& update) {
   f(36, update.excluded_nodes);
   f(37, update.sharing);
   f(38, update.contiguous);
+  f(39, update.reservation);
+  f(40, update.licenses);
 }
 
 void fields(auto& f, UpdateJobs& jobs) {
@@ -163,6 +154,7 @@ void fields(auto& f, JobList& list) {
   f(3, list.cluster);
   f(4, list.hidden_partitions);
   f(5, list.steps);
+  f(6, list.more_after);
 }
 
 void fields(auto& f, ListJobs& jobs) {
@@ -176,6 +168,8 @@ void fields(auto& f, ListHistory& history) {
   f(3, history.until);
   f(4, history.all_attempts);
   f(5, history.with_steps);
+  f(6, history.after);
+  f(7, history.limit);
 }
 
 void fields(auto& f, ClusterView& view) {
@@ -192,6 +186,9 @@ void fields(auto& f, ClusterView& view) {
   f(11, view.nodes);
   f(12, view.pending_jobs);
   f(13, view.running_jobs);
+  f(14, view.reservations);
+  f(15, view.preempt_mode);
+  f(16, view.bill_by_largest);
 }
 
 void fields(auto& f, Script& script) {

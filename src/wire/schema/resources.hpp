@@ -57,6 +57,7 @@ void fields(auto& f, JobSize& size) {
   f(6, size.memory);
   f(7, size.total_memory);
   f(8, size.total_gres);
+  f(9, size.billing);
 }
 
 void fields(auto& f, NodeShare& share) {

@@ -73,6 +73,8 @@ std::string_view state_code(JobState state) {
       return "RQ";
     case JobState::suspended:
       return "S";
+    case JobState::preempted:
+      return "PR";
   }
   return "?";
 }
@@ -110,6 +112,8 @@ std::string_view reason_name(Reason reason) {
     case Reason::partition_time_limit:
       return "PartitionTimeLimit";
     case Reason::required_node_unavailable:
+    case Reason::nodes_in_maintenance:
+    case Reason::nodes_reserved:
       return "ReqNodeNotAvail";
     case Reason::bad_constraints:
       return "BadConstraints";
@@ -125,6 +129,18 @@ std::string_view reason_name(Reason reason) {
       return "NodeDown";
     case Reason::deadline:
       return "DeadLine";
+    case Reason::accounting_limit:
+      return "AccountingPolicy";
+    case Reason::invalid_account:
+      return "InvalidAccount";
+    case Reason::invalid_qos:
+      return "InvalidQOS";
+    case Reason::licenses:
+      return "Licenses";
+    case Reason::reservation:
+      return "Reservation";
+    case Reason::reservation_deleted:
+      return "ReservationDeleted";
   }
   return "Unknown";
 }
@@ -137,6 +153,12 @@ std::string reason_text(const Job& job) {
       return "ReqNodeNotAvail, UnavailableNodes:" + job.detail;
     case Reason::nodes_unavailable:
       return "Nodes required for job are DOWN, DRAINED or reserved for jobs in higher priority partitions";
+    case Reason::nodes_in_maintenance:
+      return "ReqNodeNotAvail, Reserved for maintenance";
+    case Reason::nodes_reserved:
+      return "ReqNodeNotAvail, May be reserved for other job";
+    case Reason::accounting_limit:
+      return job.detail;
     case Reason::non_zero_exit:
       // Slurm counts a script that a signal killed as a failed launch.
       return std::string(reason_name(job.exit.signal == 0 ? job.reason : Reason::launch_failed));

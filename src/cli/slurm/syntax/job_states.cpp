@@ -24,7 +24,7 @@ constexpr std::array kStateWords{
     StateWord{"FAILED", "F", JobState::failed},
     StateWord{"TIMEOUT", "TO", JobState::timeout},
     StateWord{"NODE_FAIL", "NF", JobState::node_fail},
-    StateWord{"PREEMPTED", "PR"},
+    StateWord{"PREEMPTED", "PR", JobState::preempted},
     StateWord{"BOOT_FAIL", "BF"},
     StateWord{"DEADLINE", "DL", JobState::deadline},
     StateWord{"OUT_OF_MEMORY", "OOM", JobState::out_of_memory},

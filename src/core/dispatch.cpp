@@ -1,0 +1,100 @@
+#include "core/dispatch.hpp"
+
+#include "core/lifecycle.hpp"
+#include "core/preemption.hpp"
+#include "core/review.hpp"
+
+namespace slipway::core {
+namespace {
+
+// Use decays, and running jobs use up their time, with no event to say so.
+constexpr Seconds kLimitInterval{30};
+
+bool loosens_with_time(const LimitHit& limit) {
+  return limit.kind == LimitKind::wall || limit.kind == LimitKind::tres_minutes ||
+         limit.kind == LimitKind::running_tres_minutes;
+}
+
+bool could_preempt(const State& state, Reason reason) {
+  return state.settings->preemption.by != PreemptBy::none &&
+         (reason == Reason::resources || reason == Reason::priority || reason == Reason::licenses);
+}
+
+// A limit stops whole lines, and comes and goes with each start and end. So it is not stored as the reason of each job
+// in them: the outlook shows it.
+void note_limit(State& state, JobId id, const sched::Verdict& verdict) {
+  note_cause_of_wait(state, id, verdict.reason, verdict.detail);
+  if (loosens_with_time(*verdict.limit)) state.pass_at(state.now + kLimitInterval);
+}
+
+void store_reasons(State& state, const std::map<JobId, sched::Verdict>& waiting) {
+  for (const JobId id : std::exchange(state.explained, {})) {
+    if (!waiting.contains(id) && state.queue.contains(id)) set_reason(state, id, Reason::priority, "");
+  }
+  for (const auto& [id, verdict] : waiting) {
+    if (state.queue.contains(id)) set_reason(state, id, verdict.reason, verdict.detail);
+    state.explained.push_back(id);
+  }
+}
+
+void count_pass(QueueCounts& counts, sched::Pass& pass, std::uint64_t depth) {
+  ++counts.passes;
+  counts.total_depth += counts.last_depth = depth;
+  counts.total_planned += counts.last_planned = pass.admission().plans().size();
+}
+
+void run_pass(State& state) {
+  std::map<JobId, sched::Verdict> waiting;
+  std::uint64_t depth = 0;
+  sched::Pass pass = begin_pass(state, sched::Purpose::start_jobs);
+  for (; auto decision = pass.next(); ++depth) {
+    auto& [id, line, verdict] = *decision;
+    const bool throttled = is_throttled(state, state.jobs.at(id));
+    if (!throttled && could_preempt(state, verdict.reason)) verdict.start = preempt_for(state, pass, line->ask);
+    if (throttled) {
+      state.wake(id);
+    } else if (verdict.start) {
+      // The pass goes on from here, so a start is no cause for another.
+      const bool pass_needed = state.pass_needed;
+      start(state, id, line->ask, *std::move(verdict.start));
+      state.pass_needed = pass_needed;
+    } else if (verdict.limit) {
+      note_limit(state, id, verdict);
+    } else if (verdict.reason != Reason::priority) {
+      waiting.emplace(id, std::move(verdict));
+    }
+    review_woken_jobs(state);
+  }
+  store_reasons(state, waiting);
+  count_pass(state.counts, pass, depth);
+}
+
+}  // namespace
+
+sched::Pass begin_pass(State& state, sched::Purpose purpose) {
+  return {state.queue, *state.ranker, state.nodes, state.calendar, *state.settings, purpose, state.now};
+}
+
+sched::Pass pass_up_to(State& state, const sched::Rank& rank) {
+  sched::Pass pass = begin_pass(state, sched::Purpose::explain);
+  pass.leave_out(rank.place.job);
+  while (pass.next(rank)) {
+  }
+  pass.admission().plan_promised();
+  return pass;
+}
+
+void start_what_can_start(State& state) {
+  if (state.pass_due && *state.pass_due <= state.now) {
+    state.pass_due.reset();
+    state.pass_needed = true;
+  }
+  while (std::exchange(state.pass_needed, false)) {
+    if (!state.queue.lines().empty()) run_pass(state);
+    resume_preempted(state);
+    review_woken_jobs(state);
+  }
+  state.queue.trim();
+}
+
+}  // namespace slipway::core

@@ -1,0 +1,133 @@
+#include "core/explain.hpp"
+
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+#include "core/alternatives.hpp"
+#include "core/asks.hpp"
+#include "core/dispatch.hpp"
+#include "core/outlook.hpp"
+#include "core/reservations.hpp"
+#include "sched/diagnosis.hpp"
+
+namespace slipway::core {
+namespace {
+
+constexpr std::size_t kJobsNamed = 5;
+
+bool may_see(const State& state, const Caller& caller, const Job& job) {
+  return !state.settings->privacy.jobs || job.spec->owner.uid == caller.identity.uid ||
+         caller.oversees(job.spec->account);
+}
+
+// Of an array, the first record that waits.
+Result<Job> find_subject(const State& state, const Caller& caller, const JobRef& ref) {
+  const std::vector<JobId> ids = ref.tasks && ref.tasks->empty() ? std::vector<JobId>() : state.jobs.resolve(ref);
+  if (ids.empty() || !may_see(state, caller, state.jobs.at(ids.front()))) {
+    return fail(Errc::unknown_job, fmt::format("there is no job {} in the queue", to_string(ref)));
+  }
+  const auto least_advanced = [&](JobId id) {
+    return std::pair(state.jobs.at(id).state != JobState::pending, state.jobs.at(id).finished());
+  };
+  return state.jobs.at(*std::ranges::min_element(ids, {}, least_advanced));
+}
+
+void add_context(Explanation& explanation, const State& state, const Caller& caller) {
+  const Job& job = explanation.job;
+  for (const Dependency& condition : job.dependencies.conditions) {
+    JobRef ref{condition.job};
+    if (condition.task) ref.tasks = IndexSet(*condition.task);
+    if (auto awaited = find_subject(state, caller, ref)) explanation.awaited.push_back(*std::move(awaited));
+  }
+  const TresList tres = tres_list_of(job);
+  for (const LicenseView& license : list_reserves(state, caller).licenses) {
+    if (find_tres(tres, std::string(kLicensePrefix) + license.name)) explanation.licenses.push_back(license);
+  }
+  const auto reservation = state.reservations.find(job.spec->reservation);
+  if (reservation != state.reservations.end()) explanation.reservation = reservation->second;
+}
+
+void add_jobs_ahead(Explanation& explanation, State& state, const Caller& caller, const sched::Ask& ask,
+                    const sched::Rank& rank, const Outlook& outlook) {
+  const std::set<sched::NodeIndex> nodes(ask.shape->candidates.begin(), ask.shape->candidates.end());
+  std::map<JobId, sched::Rank> ahead;
+  for (const sched::Line* line : state.queue.lines()) {
+    if (std::ranges::none_of(line->ask.shape->candidates, [&](auto node) { return nodes.contains(node); })) continue;
+    for (const sched::Place& place : line->waiting) {
+      const sched::Rank other = state.ranker->rank(line->ask, place, state.now);
+      if (other >= rank) break;
+      if (place.job != rank.place.job && !outlook.limits.contains(place.job)) ahead.emplace(place.job, other);
+    }
+  }
+  explanation.jobs_ahead = ahead.size();
+
+  std::map<sched::Rank, JobId> first;
+  for (const auto& [id, other] : ahead) {
+    if (may_see(state, caller, state.jobs.at(id))) first.emplace(other, id);
+    if (first.size() > kJobsNamed) first.erase(std::prev(first.end()));
+  }
+  for (const auto& [other, id] : first) {
+    outlook.apply_to(explanation.ahead.emplace_back(state.jobs.at(id)));
+  }
+}
+
+void add_partition(Explanation& explanation, State& state, const Caller& caller, const Partition& partition,
+                   const Outlook& outlook) {
+  const Job& job = explanation.job;
+  const auto line = line_for(state, *job.spec, partition, job.spec->reservation);
+  if (!line) return;
+  const sched::Ask& ask = (*line)->ask;
+  const sched::Place place = state.ranker->place_of(job, 0);
+  const sched::Rank rank = state.ranker->rank(ask, place, state.now);
+
+  sched::Pass pass = pass_up_to(state, rank);
+  sched::Admission& admission = pass.admission();
+  std::ranges::copy(sched::diagnose_nodes(ask, admission.timeline()), std::back_inserter(explanation.groups));
+  if (partition.name != job.partition) return;
+
+  explanation.factors = state.ranker->factors(ask, place, state.now);
+  explanation.limit = obstacle_to(state, *job.spec, ask).limit;
+  if (!explanation.limit) explanation.limit = admission.judge(ask).limit;
+  if (state.queue.contains(job.id)) add_jobs_ahead(explanation, state, caller, ask, rank, outlook);
+}
+
+}  // namespace
+
+Result<Explanation> explain(State& state, const Caller& caller, const ExplainJob& request) {
+  auto job = find_subject(state, caller, request.job);
+  TRY(job);
+  Explanation explanation{.job = *std::move(job), .now = state.now, .policy = state.settings->priority.policy};
+  if (explanation.job.shown_state() != JobState::pending) return explanation;
+
+  const Outlook outlook = look_ahead(state);
+  outlook.apply_to(explanation.job);
+  add_context(explanation, state, caller);
+  for (const Partition* partition : partitions_of(*explanation.job.spec, *state.settings)) {
+    add_partition(explanation, state, caller, *partition, outlook);
+  }
+  const bool is_eligible = explanation.job.eligible && *explanation.job.eligible <= state.now;
+  if (is_eligible) explanation.alternatives = find_alternatives(state, caller, explanation.job);
+  return explanation;
+}
+
+Priorities list_priorities(State& state, const Caller& caller, const ListPriorities& request) {
+  Priorities priorities{.settings = state.settings->priority, .cluster = state.settings->cluster_name};
+  state.ranker->forget_standings();
+  for (const SharedJob& job : state.jobs.all()) {
+    const bool is_ranked = job->shown_state() == JobState::pending && job->hold == Hold::none && job->eligible &&
+                           *job->eligible <= state.now;
+    if (!is_ranked || !matches(request.filter, *job) || !may_see(state, caller, *job)) continue;
+    const sched::Place place = state.ranker->place_of(*job, 0);
+    for (const Partition* partition : partitions_of(*job->spec, *state.settings)) {
+      const auto line = line_for(state, *job->spec, *partition, job->spec->reservation);
+      const std::vector<std::string>& wanted = request.filter.partitions;
+      if (!line || (!wanted.empty() && !contains(wanted, partition->name))) continue;
+      JobPriority& entry = priorities.jobs.emplace_back(*job, state.ranker->factors((*line)->ask, place, state.now));
+      entry.job.partition = partition->name;
+      entry.job.priority = state.ranker->priority((*line)->ask, place, state.now);
+    }
+  }
+  return priorities;
+}
+
+}  // namespace slipway::core

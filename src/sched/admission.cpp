@@ -1,0 +1,173 @@
+#include "sched/admission.hpp"
+
+#include <algorithm>
+
+#include "base/host_list.hpp"
+#include "sched/limits.hpp"
+#include "sched/placement.hpp"
+
+namespace slipway::sched {
+namespace {
+
+using Minutes = std::chrono::minutes;
+
+Verdict waits_for_repair(const Ask& ask, const Inventory& inventory) {
+  std::vector<std::string> names = ask.demand().request.required_nodes;
+  std::erase_if(names, [&](const std::string& name) { return inventory[*inventory.find(name)].node.takes_jobs(); });
+  return {.reason = names.empty() ? Reason::nodes_unavailable : Reason::required_node_unavailable,
+          .detail = fold_hosts(names)};
+}
+
+Seconds shortest_time(const Ask& ask) {
+  return std::min(ask.min_time.value_or(kUnlimited), ask.time_limit);
+}
+
+}  // namespace
+
+Verdict stopped_by(const LimitHit& limit) {
+  return {.reason = Reason::accounting_limit, .detail = limit_name(limit), .limit = limit};
+}
+
+Admission::Admission(const Inventory& inventory, const Calendar& calendar, const Settings& settings, Instant now)
+    : inventory_(&inventory),
+      settings_(&settings),
+      timeline_(inventory, calendar, settings, now),
+      contested_(inventory.hosts().size()) {}
+
+std::optional<LimitHit> Admission::limit_on(const Ask& ask) const {
+  return limit_passed_by_starting(*ask.payer, {ask.tres, ask.time_limit}, settings_->enforce.safe, timeline_.now());
+}
+
+// A job may be given more than it asked for: whole cores, whole nodes, or more nodes.
+std::optional<LimitHit> Admission::limit_on(const Ask& ask, const Start& start) const {
+  if (ask.payer->rules.empty()) return std::nullopt;
+  const TresList tres = to_tres(start.size, ask.extras.licenses);
+  return limit_passed_by_starting(*ask.payer, {tres, start.time_limit, &start.allocation}, settings_->enforce.safe,
+                                  timeline_.now());
+}
+
+bool Admission::has_licenses(const Ask& ask, Seconds time_limit) const {
+  if (ask.extras.licenses.empty()) return true;
+  const Period run = timeline_.run_from(timeline_.now(), time_limit);
+  const Periods periods = timeline_.periods_with(ask.extras);
+  return !periods.empty() && periods.front().from <= run.from && periods.front().until >= run.until;
+}
+
+std::vector<NodeIndex> Admission::unreserved(std::vector<NodeIndex> nodes, const Ask& ask, Seconds time_limit) const {
+  const Calendar& calendar = timeline_.calendar();
+  const Calendar::Entry* const own = calendar.find(ask.extras.reservation);
+  const Period run = timeline_.run_from(timeline_.now(), time_limit);
+  std::erase_if(nodes, [&](NodeIndex node) { return calendar.closing(node, run, own) != nullptr; });
+  return nodes;
+}
+
+std::optional<Allocation> Admission::place_now(const Ask& ask, const Demand& demand, Seconds time_limit) {
+  if (!has_licenses(ask, time_limit)) return std::nullopt;
+  std::vector<NodeIndex> nodes = unreserved(usable_nodes(ask, timeline_), ask, time_limit);
+  if (!settings_->backfill.enabled) std::erase_if(nodes, [&](NodeIndex node) { return contested_[node]; });
+  return place(demand, nodes, timeline_, timeline_.run_from(timeline_.now(), time_limit));
+}
+
+// The longest that fits, down to the job's minimum, which it is if none does.
+Seconds Admission::shortened_time(const Ask& ask, const Demand& demand) {
+  Seconds fits = shortest_time(ask);
+  Seconds too_long = ask.time_limit;
+  if (!place_now(ask, demand, fits)) return fits;
+  while (too_long - fits > Minutes{1}) {
+    const Seconds middle = fits + std::chrono::ceil<Minutes>((too_long - fits) / 2);
+    (place_now(ask, demand, middle) ? fits : too_long) = middle;
+  }
+  return fits;
+}
+
+std::optional<Start> Admission::fit_in(const Ask& ask, const Demand& demand) {
+  Seconds time_limit = ask.time_limit;
+  auto allocation = place_now(ask, demand, time_limit);
+  if (!allocation && shortest_time(ask) < time_limit) {
+    time_limit = shortened_time(ask, demand);
+    allocation = place_now(ask, demand, time_limit);
+  }
+  if (!allocation) return std::nullopt;
+
+  const auto is_contested = [&](const NodeShare& share) { return contested_[*inventory_->find(share.node)]; };
+  const bool backfilled = contested_count_ != 0 && std::ranges::any_of(*allocation, is_contested);
+  JobSize size = billed(size_of(demand, *allocation), ask, *settings_);
+  return Start{*std::move(allocation), std::move(size), time_limit, backfilled};
+}
+
+std::optional<Start> Admission::try_start(const Ask& ask) {
+  if (inventory_->free_cpus() < ask.shape->least_cpus) return std::nullopt;
+  auto start = fit_in(ask, ask.demand());
+  if (start && !unplanned_.empty()) {
+    plan_promised();
+    start = fit_in(ask, ask.demand());
+  }
+  if (start && ask.demand().wants_most_nodes && limit_on(ask, *start)) {
+    Demand fewest = ask.demand();
+    fewest.wants_most_nodes = false;
+    return fit_in(ask, fewest);
+  }
+  return start;
+}
+
+Verdict Admission::judge(const Ask& ask) {
+  if (const auto limit = limit_on(ask)) return stopped_by(*limit);
+  auto start = try_start(ask);
+  if (!start) return why_not(ask);
+  if (const auto limit = limit_on(ask, *start)) return stopped_by(*limit);
+  return {.start = std::move(start)};
+}
+
+bool Admission::is_all_well() {
+  const auto is_well = [](const Host& host) {
+    return host.node.takes_jobs() && GpuStock(host, Load::faults, {}).count() == host.gpus.size();
+  };
+  if (!is_all_well_)
+    is_all_well_ = timeline_.calendar().entries().empty() && std::ranges::all_of(inventory_->hosts(), is_well);
+  return *is_all_well_;
+}
+
+Verdict Admission::why_not(const Ask& ask) {
+  if (!is_all_well()) {
+    const std::vector<NodeIndex> usable = usable_nodes(ask, timeline_);
+    if (!place(ask.demand(), usable, *inventory_, Load::faults)) return waits_for_repair(ask, *inventory_);
+    const std::vector<NodeIndex> open = unreserved(usable, ask, shortest_time(ask));
+    if (open.size() < usable.size() && !place(ask.demand(), open, *inventory_, Load::faults)) {
+      const Calendar& calendar = timeline_.calendar();
+      const NodeIndex closed = *std::ranges::mismatch(usable, open).in1;
+      const Period run = timeline_.run_from(timeline_.now(), shortest_time(ask));
+      const Reservation& other = calendar.closing(closed, run, calendar.find(ask.extras.reservation))->reservation;
+      const bool is_maintenance = other.has(ReservationFlag::maintenance);
+      return {.reason = is_maintenance ? Reason::nodes_in_maintenance : Reason::nodes_reserved, .detail = other.name};
+    }
+  }
+  if (!has_licenses(ask, shortest_time(ask))) return {.reason = Reason::licenses};
+  const bool is_behind = std::ranges::any_of(ask.shape->candidates, [&](NodeIndex node) {
+    return contested_[node] && !Calendar::confines(timeline_.calendar().find(ask.extras.reservation), node);
+  });
+  return {.reason = is_behind ? Reason::priority : Reason::resources};
+}
+
+void Admission::contest_nodes_of(const Ask& ask) {
+  if (all_nodes_are_contested()) return;
+  for (const NodeIndex node : unreserved(usable_nodes(ask, timeline_), ask, shortest_time(ask))) {
+    if (!contested_[node]) ++contested_count_;
+    contested_[node] = true;
+  }
+}
+
+void Admission::plan_promised() {
+  const Ask* hopeless = nullptr;
+  for (const auto& [job, ask] : std::exchange(unplanned_, {})) {
+    auto plan = ask == hopeless ? std::nullopt : earliest_plan(*ask, timeline_);
+    if (!plan) {
+      hopeless = ask;
+      continue;
+    }
+    timeline_.promise(job, ask->demand(), plan->allocation, plan->period);
+    if (!ask->extras.licenses.empty()) timeline_.promise(ask->extras, plan->period);
+    plans_.emplace(job, *std::move(plan));
+  }
+}
+
+}  // namespace slipway::sched
