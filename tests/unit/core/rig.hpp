@@ -3,6 +3,7 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <map>
 #include <set>
 
@@ -13,6 +14,8 @@ namespace slipway::core {
 inline const Caller kAdmin{.identity = {.uid = Uid::root, .name = "root"}, .admin = true};
 inline const Caller kAlice{.identity = {.uid = Uid{1000}, .name = "alice"}};
 inline const Caller kBob{.identity = {.uid = Uid{1001}, .name = "bob"}};
+
+constexpr Instant kDawn{std::chrono::days{20'000}};
 
 // Nodes c1 and c2, each with 4 CPUs, 4000 MiB and 2 GPUs.
 inline Settings two_nodes() {
@@ -26,8 +29,11 @@ inline Settings two_nodes() {
 
 class Rig {
  public:
-  explicit Rig(Settings given = two_nodes())
-      : settings(std::make_shared<const Settings>(std::move(given))), core(settings, {}, now) {
+  explicit Rig(Settings given = two_nodes(), Accounts tree = initial_accounts(), std::vector<Reservation> reserved = {})
+      : settings(std::make_shared<const Settings>(std::move(given))),
+        accounts(std::move(tree)),
+        reservations(std::move(reserved)),
+        core(settings, {.accounts = accounts, .reservations = reservations}, now) {
     connect_all();
   }
 
@@ -71,11 +77,16 @@ class Rig {
 
   // Only what was committed survives.
   void restart_controller() {
-    Cluster::Saved saved;
+    Cluster::Saved saved{.accounts = accounts, .reservations = reservations};
+    for (const auto& [whose, record] : usage_) {
+      saved.usage.push_back(record);
+    }
     for (const auto& [id, record] : stored) {
       saved.jobs.push_back(*record);
       saved.last_id = id;
+      if (record->finished()) saved.latest_finished.push_back(*record);
     }
+    std::ranges::stable_sort(saved.latest_finished, {}, &Job::ended);
     for (const auto& [name, status] : statuses) {
       saved.nodes.push_back(status);
     }
@@ -98,6 +109,11 @@ class Rig {
     for (const NodeStatus& status : changes.node_statuses) {
       statuses[status.name] = status;
     }
+    if (changes.accounts) accounts = *changes.accounts;
+    if (changes.reservations) reservations = *changes.reservations;
+    for (const UsageRecord& record : changes.usage) {
+      usage_[{record.association, record.qos}] = record;
+    }
     past_attempts.insert(past_attempts.end(), changes.past_attempts.begin(), changes.past_attempts.end());
     for (const auto& [node, order] : changes.orders) {
       const RunId run = std::visit([](const auto& about) { return about.run; }, order);
@@ -111,6 +127,12 @@ class Rig {
   }
 
   const Job& job(JobId id) const { return *stored.at(id); }
+  // With its present reason, priority and expected start.
+  Job shown(JobId id) {
+    Job record = job(id);
+    core.look_ahead(now).apply_to(record);
+    return record;
+  }
   std::string node_of(JobId id) const { return job(id).allocation.at(0).node; }
 
   std::vector<JobId> in_state(JobState state) const {
@@ -122,7 +144,9 @@ class Rig {
   }
 
   std::shared_ptr<const Settings> settings;
-  Instant now{std::chrono::days{20'000}};
+  Accounts accounts;
+  std::vector<Reservation> reservations;
+  Instant now = kDawn;
   Cluster core;
   std::map<JobId, SharedJob> stored;
   std::vector<Job> past_attempts;
@@ -133,6 +157,7 @@ class Rig {
   std::map<std::string, NodeStatus> statuses;
 
  private:
+  std::map<std::pair<AssociationKey, std::string>, UsageRecord> usage_;
   std::map<std::pair<std::string, RunId>, int> launches_by_node_;
 
   void connect_all() {
