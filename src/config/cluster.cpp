@@ -8,6 +8,7 @@
 
 #include "base/index_set.hpp"
 #include "config/run_policy.hpp"
+#include "config/scheduling.hpp"
 #include "config/unread_keys.hpp"
 
 namespace slipway::config {
@@ -31,14 +32,11 @@ Result<std::uint32_t> as_job_id(std::string_view text) {
   return std::max(*id, 1U);
 }
 
-Result<std::uint32_t> as_positive_count(std::string_view text) {
-  const auto count = as_count(text);
-  return count == 0U ? bad_value("write a whole number above 0") : count;
-}
-
-Result<Seconds> as_minutes(std::string_view text) {
-  if (const auto duration = parse_duration(text)) return *duration;
-  return bad_value("write a number of minutes, or UNLIMITED");
+Result<Duration> as_script_timeout(std::string_view text) {
+  // A command gives up on a change after a minute.
+  const auto seconds = parse_number<double>(text);
+  if (!(seconds >= 0.001 && seconds <= 30)) return bad_value("write a number of seconds from 0.001 to 30");
+  return std::chrono::round<Duration>(std::chrono::duration<double>(*seconds));
 }
 
 constexpr auto kReturnPolicies = std::to_array<Word<bool>>({{"0", false}, {"1", true}, {"2", true}});
@@ -49,29 +47,6 @@ Result<LimitEnforcement> as_enforcement(std::string_view text) {
   if (!enforced) return bad_value("write ALL, ANY or NO");
   return *enforced ? LimitEnforcement::any_partition : LimitEnforcement::none;
 }
-
-// "sched/builtin" gives "builtin". Slurm lets the prefix be left out.
-std::string_view plugin_name(std::string_view text) {
-  return text.substr(text.find('/') + 1);
-}
-
-template <const auto& Plugins>
-Result<Support> sort_plugin(Draft& /*draft*/, std::string_view text) {
-  return as_word<Plugins>(plugin_name(text));
-}
-
-constexpr auto kSchedulers = std::to_array<Word<Support>>({
-    {"builtin", Support::honoured},
-    {"backfill", Support::unsupported},
-    {"hold", Support::unsupported},
-    {"wiki", Support::unsupported},
-    {"wiki2", Support::unsupported},
-});
-
-constexpr auto kPriorityPlugins = std::to_array<Word<Support>>({
-    {"basic", Support::honoured},
-    {"multifactor", Support::unsupported},
-});
 
 constexpr auto kSelectors = std::to_array<Word<Support>>({
     {"cons_tres", Support::honoured},
@@ -85,7 +60,7 @@ constexpr auto kSelectors = std::to_array<Word<Support>>({
 
 Result<Support> set_selector(Draft& draft, std::string_view text) {
   draft.whole_nodes = equals_ignoring_case(plugin_name(text), "linear");
-  return sort_plugin<kSelectors>(draft, text);
+  return as_plugin<kSelectors>(text);
 }
 
 struct Unit {
@@ -129,21 +104,11 @@ Result<Support> set_selection(Draft& draft, std::string_view text) {
   return honoured_if(exact);
 }
 
-// These ration the time of a scheduler that walks its queue.
-constexpr std::string_view kSchedulerTuning =
-    "batch_sched_delay build_queue_timeout default_queue_depth defer defer_batch max_depend_depth max_rpc_cnt "
-    "max_sched_time partition_job_depth sched_interval sched_max_job_start sched_min_interval";
-
-// SchedulerParameters and DependencyParameters: kill_invalid_depend has been at home in both.
-Result<Support> set_scheduling(Draft& draft, std::string_view text) {
-  const Names words = split_list(to_lower(text));
-  const bool kill = contains(words, "kill_invalid_depend");
-  const auto tuning = std::ranges::count_if(words, [](std::string_view word) {
-    return contains(split(kSchedulerTuning, ' '), word.substr(0, word.find('=')));
-  });
-  if (tuning == std::ssize(words)) return Support::not_needed;
-  draft.kill_invalid_dependents = draft.kill_invalid_dependents || kill;
-  return honoured_if(kill && tuning + 1 == std::ssize(words));
+Result<Support> set_submit_plugin(Draft& draft, std::string_view text) {
+  if (is_off(text)) return Support::not_needed;
+  if (!equals_ignoring_case(plugin_name(text), "lua")) return Support::unsupported;
+  draft.uses_job_submit = true;
+  return Support::honoured;
 }
 
 template <auto Member, auto Parse>
@@ -174,7 +139,6 @@ constexpr auto kRules = std::to_array<Rule<Draft>>({
     {"DefMemPerCPU", assign_memory<&JobDefaults::default_memory, MemoryScope::cpu>},
     {"DefMemPerGPU", assign_default<&JobDefaults::memory_per_gpu, as_size>},
     {"DefMemPerNode", assign_memory<&JobDefaults::default_memory, MemoryScope::node>},
-    {"DependencyParameters", set_scheduling},
     {"DisableRootJobs", assign<&Draft::disable_root_jobs, as_switch>},
     {"EnforcePartLimits", assign<&Draft::enforce_partition_limits, as_enforcement>},
     {"Epilog", set_hook<&RunPolicy::epilog>},
@@ -183,6 +147,8 @@ constexpr auto kRules = std::to_array<Rule<Draft>>({
     {"GresTypes", assign<&Draft::gres_types, as_names>},
     {"JobFileAppend", assign<&Draft::append_to_files, as_switch>},
     {"JobRequeue", assign<&Draft::requeue, as_switch>},
+    {"JobSubmitPlugins", set_submit_plugin, Reading::by_word},
+    {"JobSubmitTimeout", assign<&Draft::job_submit_timeout, as_script_timeout>},
     {"KillOnBadExit", assign<&Draft::kill_on_bad_exit, as_switch>},
     {"KillWait", assign_policy<&RunPolicy::kill_wait, as_seconds>},
     {"MailDomain", assign<&Draft::mail_domain, as_text>},
@@ -195,8 +161,7 @@ constexpr auto kRules = std::to_array<Rule<Draft>>({
     {"MaxTasksPerNode", assign<&Draft::max_tasks_per_node, as_positive_count>},
     {"MinJobAge", assign<&Draft::min_job_age, as_timeout>},
     {"MpiDefault", sort_value<sort_mpi_default>},
-    {"OverTimeLimit", assign_policy<&RunPolicy::over_time_limit, as_minutes>},
-    {"PriorityType", sort_plugin<kPriorityPlugins>},
+    {"OverTimeLimit", assign_policy<&RunPolicy::over_time_limit, as_duration>},
     {"Prolog", set_hook<&RunPolicy::prolog>},
     {"PrologEpilogTimeout", set_hook_timeouts},
     {"PrologFlags", sort_value<sort_prolog_flags>},
@@ -205,8 +170,6 @@ constexpr auto kRules = std::to_array<Rule<Draft>>({
     {"PropagateResourceLimitsExcept", assign_policy<&RunPolicy::unpropagated_limits, as_resource_limits>},
     {"RequeueDelay", assign<&Draft::requeue_delay, as_seconds>},
     {"ReturnToService", assign<&Draft::return_to_service, as_word<kReturnPolicies>>},
-    {"SchedulerParameters", set_scheduling},
-    {"SchedulerType", sort_plugin<kSchedulers>},
     {"SelectType", set_selector},
     {"SelectTypeParameters", set_selection},
     {"SlurmdTimeout", assign<&Draft::node_timeout, as_seconds>},
@@ -217,7 +180,14 @@ constexpr auto kRules = std::to_array<Rule<Draft>>({
     {"UnkillableStepTimeout", assign_policy<&RunPolicy::unkillable_timeout, as_seconds>},
 });
 
-constexpr Vocabulary<Draft> kClusterKeys{kRules, kUnreadClusterKeys};
+Vocabulary<Draft> cluster_keys() {
+  static const auto kAllRules = [] {
+    std::vector rules(kRules.begin(), kRules.end());
+    std::ranges::copy(scheduling_rules(), std::back_inserter(rules));
+    return rules;
+  }();
+  return {kAllRules, kUnreadClusterKeys};
+}
 
 // Lines with keys of their own. Those that are honoured have their readers elsewhere.
 constexpr auto kLineKinds = std::to_array<Word<Support>>({
@@ -241,13 +211,9 @@ bool sort_line(const Statement& statement, Findings& findings) {
     return true;
   }
   const auto meant = closest_word(head.key, kinds);
-  if (Draft scratch; !meant || kClusterKeys.apply(head, scratch)) return false;
+  if (Draft scratch; !meant || cluster_keys().apply(head, scratch)) return false;
   findings.error(head.place, fmt::format("unknown key '{}'", head.key), fmt::format("did you mean {}?", *meant));
   return true;
-}
-
-bool is_read(const Entry& entry) {
-  return std::ranges::any_of(kRules, [&](const auto& rule) { return equals_ignoring_case(rule.key, entry.key); });
 }
 
 // The last of each key that is read, and all of the others. A key with no value keeps its default.
@@ -257,9 +223,10 @@ std::vector<Entry> effective_entries(std::span<const Statement> statements, Find
   for (const Statement& statement : statements) {
     if (sort_line(statement, findings)) continue;
     for (const Entry& entry : statement.entries) {
-      if (is_read(entry) && entry.value.empty()) continue;
+      const bool is_read = cluster_keys().find(entry.key) != nullptr;
+      if (is_read && entry.value.empty()) continue;
       const auto [position, first] = positions.try_emplace(to_lower(entry.key), entries.size());
-      if (first || !is_read(entry)) {
+      if (first || !is_read) {
         entries.push_back(entry);
         continue;
       }
@@ -272,11 +239,21 @@ std::vector<Entry> effective_entries(std::span<const Statement> statements, Find
   return entries;
 }
 
+void check_preemption(const Draft& draft, std::span<const Entry> entries, Findings& findings) {
+  if (draft.preemption.by != PreemptBy::none || draft.preemption.mode == PreemptMode::off) return;
+  const auto mode =
+      std::ranges::find_if(entries, [](const Entry& entry) { return equals_ignoring_case(entry.key, "PreemptMode"); });
+  findings.warn(mode->place, "PreemptMode has no effect without PreemptType",
+                "add PreemptType=preempt/partition_prio or preempt/qos");
+}
+
 }  // namespace
 
 ClusterDraft read_cluster(std::span<const Statement> statements, Findings& findings) {
   Draft draft;
-  kClusterKeys.apply(effective_entries(statements, findings), draft, findings);
+  const std::vector<Entry> entries = effective_entries(statements, findings);
+  cluster_keys().apply(entries, draft, findings);
+  check_preemption(draft, entries, findings);
   RunPolicy& policy = draft.run_policy;
   policy.prolog_timeout = draft.prolog_timeout.value_or(policy.prolog_timeout);
   policy.epilog_timeout = draft.epilog_timeout.value_or(policy.epilog_timeout);

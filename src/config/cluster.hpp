@@ -9,6 +9,7 @@ namespace slipway::config {
 
 struct ClusterDraft : Settings {
   bool disable_root_jobs = false;  // The default for partitions.
+  bool uses_job_submit = false;
   // PrologTimeout and EpilogTimeout win over PrologEpilogTimeout, wherever they stand.
   std::optional<Seconds> prolog_timeout;
   std::optional<Seconds> epilog_timeout;

@@ -4,6 +4,7 @@
 #include "config/gres.hpp"
 #include "config/nodes.hpp"
 #include "config/partitions.hpp"
+#include "config/tres_weights.hpp"
 
 namespace slipway::config {
 namespace {
@@ -17,14 +18,27 @@ void add_declared_gres_types(Settings& settings) {
   }
 }
 
-Result<Loaded> interpret(const Source& main, const Source& gres, Findings findings) {
+// `script` is asked for job_submit.lua if that is in use.
+Result<Loaded> interpret(const Source& main, const Source& gres, const std::function<std::string()>& script,
+                         Findings findings) {
   const std::vector<Statement> statements = parse_statements(main, findings);
   ClusterDraft cluster = read_cluster(statements, findings);
   cluster.nodes = read_nodes(statements, findings);
   cluster.partitions = read_partitions(statements, cluster, findings);
   read_gres(parse_statements(gres, findings), cluster.nodes, findings);
   add_declared_gres_types(cluster);
-  return std::move(findings).conclude({join_rows(main), join_rows(gres)}, std::move(cluster));
+  spell_weights_as_declared(cluster);
+  if (cluster.uses_job_submit) cluster.job_submit_script = script();
+  ConfigText text{join_rows(main), join_rows(gres), cluster.job_submit_script};
+  return std::move(findings).conclude(std::move(text), std::move(cluster));
+}
+
+Result<std::string> read_script(const std::string& path, const ReadFile& read) {
+  const auto script = read(path);
+  if (script && !trim(*script).empty()) return script;
+  return fail(Errc::invalid_input,
+              "JobSubmitPlugins=lua needs its script: " + (script ? path + " is empty" : script.error().problem),
+              "put the script there, or remove the key");
 }
 
 }  // namespace
@@ -35,11 +49,17 @@ Result<Loaded> load(const std::string& path, const ReadFile& read) {
   TRY(main);
   if (trim(join_rows(*main)).empty()) findings.error({path, 1}, "the file is empty", "declare nodes and partitions");
   const Source gres = read_source(beside(path, "gres.conf"), read, findings).value_or(Source());
-  return interpret(*main, gres, std::move(findings));
+
+  Result<std::string> script;
+  const auto find_script = [&] { return (script = read_script(beside(path, "job_submit.lua"), read)).value_or(""); };
+  auto loaded = interpret(*main, gres, find_script, std::move(findings));
+  if (loaded && !script) loaded->obstacle = script.error();
+  return loaded;
 }
 
 Result<Settings> parse(const ConfigText& text) {
-  auto loaded = interpret(split_rows(text.main, "slurm.conf"), split_rows(text.gres, "gres.conf"), {});
+  auto loaded = interpret(split_rows(text.main, "slurm.conf"), split_rows(text.gres, "gres.conf"),
+                          [&] { return text.job_submit; }, {});
   TRY(loaded);
   return std::move(loaded->settings);
 }

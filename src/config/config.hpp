@@ -3,6 +3,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -21,9 +22,10 @@ struct Loaded {
   std::vector<std::string> not_needed;
   std::vector<std::string> unsupported;
   std::vector<std::string> warnings;  // "FILE:LINE: what is wrong; what to do".
+  std::optional<Error> obstacle;      // The files are sound, but one that a cluster would need is missing.
 };
 
-// Reads the file, its includes, and the gres.conf beside it if there is one.
+// Reads the file, its includes, the gres.conf beside it if there is one, and job_submit.lua if it is in use.
 Result<Loaded> load(const std::string& path, const ReadFile& read);
 
 Result<Settings> parse(const ConfigText& text);

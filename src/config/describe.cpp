@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "config/config.hpp"
+#include "config/scheduling.hpp"
 #include "config/statement.hpp"
 #include "config/values.hpp"
 
@@ -13,28 +14,20 @@ namespace {
 
 // What holds on every cluster, whatever its file says, in the words that tools look for.
 constexpr auto kAlwaysInForce = std::to_array<std::pair<const char*, const char*>>({
-    {"AccountingStorageEnforce", "none"},
     {"AccountingStorageType", "accounting_storage/slurmdbd"},  // Tools take this to mean that sacct works.
     {"AccountingStoreFlags", "job_comment"},
     {"EpilogSlurmctld", "(null)"},
     {"HealthCheckProgram", "(null)"},
     {"InactiveLimit", "0 sec"},
-    {"JobSubmitPlugins", "(null)"},
-    {"Licenses", "(null)"},
     {"MpiDefault", "none"},
-    {"PreemptMode", "OFF"},
-    {"PreemptType", "preempt/none"},
-    {"PriorityType", "priority/basic"},
-    {"PrivateData", "none"},
     {"PrologFlags", "Alloc,Contain"},
     {"PrologSlurmctld", "(null)"},
-    {"SchedulerParameters", "(null)"},
-    {"SchedulerType", "sched/builtin"},
     {"SuspendTime", "INFINITE"},
     {"TopologyPlugin", "topology/none"},
 });
 
 constexpr std::array kEnforcementWords{"NO", "ANY", "ALL"};
+constexpr std::array kPreemptModeWords{"OFF", "CANCEL", "REQUEUE", "GANG,SUSPEND"};
 
 std::string or_null(const std::string& text) {
   return text.empty() ? "(null)" : text;
@@ -65,6 +58,9 @@ std::string recorded_resources(const Settings& settings) {
   for (const std::string& name : settings.gres_types) {
     list += ",gres/" + name;
   }
+  for (const License& license : settings.licenses) {
+    list += ",license/" + license.name;
+  }
   return list;
 }
 
@@ -92,13 +88,109 @@ std::vector<KeyValue> describe_policy(const RunPolicy& policy) {
   };
 }
 
+// The names of those that hold, with commas between.
+std::string flags(std::initializer_list<Word<bool>> all, const char* none) {
+  Names names;
+  for (const auto& [name, holds] : all) {
+    if (holds) names.emplace_back(name);
+  }
+  return names.empty() ? none : join(names, ",");
+}
+
+template <const auto& Words>
+std::string name_of(auto meaning) {
+  return std::string(std::ranges::find(Words, meaning, &Word<decltype(meaning)>::meaning)->name);
+}
+
+std::string priority_flags(const PrioritySettings& priority) {
+  const bool normalizes = priority.normalize_association || priority.normalize_partition || priority.normalize_qos ||
+                          priority.normalize_tres;
+  return flags({{"ACCRUE_ALWAYS", priority.accrue_always},
+                {"SMALL_RELATIVE_TO_TIME", priority.size_relative_to_time},
+                {"NO_FAIR_TREE", !priority.fair_tree},
+                {"MAX_TRES", priority.bill_by_largest},
+                {"NO_NORMAL_ALL", !normalizes},
+                {"NO_NORMAL_ASSOC", normalizes && !priority.normalize_association},
+                {"NO_NORMAL_PART", normalizes && !priority.normalize_partition},
+                {"NO_NORMAL_QOS", normalizes && !priority.normalize_qos},
+                {"NO_NORMAL_TRES", normalizes && !priority.normalize_tres}},
+               "");
+}
+
+std::vector<KeyValue> describe_priority(const PrioritySettings& priority, std::span<const Statement> written) {
+  const KeyValue type{"PriorityType", "priority/" + name_of<kPriorityPolicies>(priority.policy)};
+  if (priority.policy == PriorityPolicy::basic) return {type};
+  const PriorityWeights& weights = priority.weights;
+  return {
+      type,
+      {"FairShareDampeningFactor", std::to_string(priority.dampening)},
+      {"PriorityCalcPeriod", format_duration(priority.calculation_period)},
+      {"PriorityDecayHalfLife", format_duration(priority.half_life)},
+      {"PriorityFavorSmall", priority.favor_small ? "Yes" : "No"},
+      {"PriorityFlags", priority_flags(priority)},
+      {"PriorityMaxAge", format_duration(priority.max_age)},
+      {"PriorityUsageResetPeriod", name_of<kUsageResets>(priority.usage_reset)},
+      {"PriorityWeightAge", std::to_string(weights.age)},
+      {"PriorityWeightAssoc", std::to_string(weights.association)},
+      {"PriorityWeightFairShare", std::to_string(weights.fair_share)},
+      {"PriorityWeightJobSize", std::to_string(weights.job_size)},
+      {"PriorityWeightPartition", std::to_string(weights.partition)},
+      {"PriorityWeightQOS", std::to_string(weights.qos)},
+      {"PriorityWeightTRES", or_null(last_value(written, "PriorityWeightTRES").value_or(""))},
+  };
+}
+
+// As written, but for those that are not in force.
+std::string scheduler_parameters(std::span<const Statement> written) {
+  Names words = *as_names(last_value(written, "SchedulerParameters").value_or(""));
+  ClusterDraft scratch;
+  std::erase_if(words, [&](auto& word) { return set_scheduler_parameter(scratch, word) == Support::unsupported; });
+  return or_null(join(words, ","));
+}
+
+std::vector<KeyValue> describe_scheduling(const Settings& settings, std::span<const Statement> written) {
+  const PreemptSettings& preemption = settings.preemption;
+  return {
+      {"Licenses", or_null(last_value(written, "Licenses").value_or(""))},
+      {"PreemptExemptTime", format_duration(preemption.exempt_time)},
+      {"PreemptMode", kPreemptModeWords.at(std::to_underlying(preemption.mode))},
+      {"PreemptParameters",
+       flags({{"send_user_signal", preemption.send_user_signal}, {"youngest_first", preemption.youngest_first}},
+             "(null)")},
+      {"PreemptType", "preempt/" + name_of<kPreemptors>(preemption.by)},
+      {"ResvOverRun", in_minutes(settings.reservation_overrun)},
+      {"SchedulerParameters", scheduler_parameters(written)},
+      {"SchedulerType", settings.backfill.enabled ? "sched/backfill" : "sched/builtin"},
+      {"SlurmctldParameters", preemption.send_user_signal ? "preempt_send_user_signal" : "(null)"},
+  };
+}
+
+std::vector<KeyValue> describe_accounting(const Settings& settings, std::span<const Statement> written) {
+  const Enforcement& enforce = settings.enforce;
+  const Privacy& privacy = settings.privacy;
+  return {
+      {"AccountingStorageEnforce", flags({{"associations", enforce.associations},
+                                          {"limits", enforce.limits},
+                                          {"qos", enforce.qos},
+                                          {"safe", enforce.safe}},
+                                         "none")},
+      {"AccountingStorageTRES", recorded_resources(settings)},
+      {"PrivateData", flags({{"accounts", privacy.accounts},
+                             {"jobs", privacy.jobs},
+                             {"reservations", privacy.reservations},
+                             {"usage", privacy.usage},
+                             {"users", privacy.users}},
+                            "none")},
+      {"PurgeJobAfter", settings.purge_jobs_after ? last_value(written, "PurgeJobAfter").value_or("") : "NONE"},
+  };
+}
+
 }  // namespace
 
 std::vector<KeyValue> describe(const ConfigText& text, const Settings& settings) {
   Findings unused;
   const auto written = parse_statements(split_rows(text.main, "slurm.conf"), unused);
   std::vector<KeyValue> list{
-      {"AccountingStorageTRES", recorded_resources(settings)},
       {"ClusterName", settings.cluster_name},
       memory_entry("Def", settings.defaults.default_memory),
       {"DependencyParameters", settings.kill_invalid_dependents ? "kill_invalid_depend" : "(null)"},
@@ -109,6 +201,8 @@ std::vector<KeyValue> describe(const ConfigText& text, const Settings& settings)
       {"JobDefaults", gpu_defaults(settings.defaults)},
       {"JobFileAppend", settings.append_to_files ? "1" : "0"},
       {"JobRequeue", settings.requeue ? "1" : "0"},
+      {"JobSubmitPlugins", settings.job_submit_script.empty() ? "(null)" : "lua"},
+      {"JobSubmitTimeout", fmt::format("{} sec", std::chrono::duration<double>(settings.job_submit_timeout).count())},
       {"KillOnBadExit", settings.kill_on_bad_exit ? "1" : "0"},
       {"MailDomain", or_null(settings.mail_domain)},
       {"MailProg", settings.mail_program.empty() ? "/bin/mail" : settings.mail_program},
@@ -125,7 +219,10 @@ std::vector<KeyValue> describe(const ConfigText& text, const Settings& settings)
       {"SlurmUser", settings.admin_user.empty() ? "root" : settings.admin_user},
       {"SlurmdTimeout", in_seconds(settings.node_timeout)},
   };
-  std::ranges::move(describe_policy(settings.run_policy), std::back_inserter(list));
+  for (const auto& part : {describe_policy(settings.run_policy), describe_priority(settings.priority, written),
+                           describe_scheduling(settings, written), describe_accounting(settings, written)}) {
+    list.insert(list.end(), part.begin(), part.end());
+  }
   for (const auto& [key, value] : kAlwaysInForce) {
     list.push_back({key, value});
   }

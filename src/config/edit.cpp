@@ -21,7 +21,7 @@ constexpr std::array<std::string_view, 5> kPerNodeKeys{"nodename", "nodeaddr", "
 
 class Document {
  public:
-  explicit Document(const ConfigText& text) : gres_(text.gres), source_(split_rows(text.main, "slurm.conf")) {
+  explicit Document(const ConfigText& text) : text_(text), source_(split_rows(text.main, "slurm.conf")) {
     Findings reported_by_finish;
     statements_ = parse_statements(source_, reported_by_finish);
   }
@@ -59,13 +59,14 @@ class Document {
   }
 
   Result<ConfigText> finish() const {
-    ConfigText text{join_rows(source_), gres_};
+    ConfigText text = text_;
+    text.main = join_rows(source_);
     TRY(parse(text));
     return text;
   }
 
  private:
-  std::string gres_;
+  ConfigText text_;
   Source source_;
   std::vector<Statement> statements_;
 };

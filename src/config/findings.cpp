@@ -56,6 +56,7 @@ Result<Loaded> Findings::conclude(ConfigText text, Settings&& settings) && {
   if (error_count_ > errors_.size()) errors_.push_back(fmt::format("and {} more", error_count_ - errors_.size()));
   if (!errors_.empty()) return fail(Errc::invalid_input, join(errors_, "\n"));
 
+  std::erase_if(loaded_.not_needed, [&](const std::string& key) { return contains(loaded_.honoured, key); });
   for (auto* const keys : {&loaded_.honoured, &loaded_.not_needed, &loaded_.unsupported}) {
     std::ranges::sort(*keys, {}, to_lower);
   }

@@ -6,6 +6,8 @@
 #include <map>
 
 #include "config/nodes.hpp"
+#include "config/scheduling.hpp"
+#include "config/tres_weights.hpp"
 #include "config/vocabulary.hpp"
 #include "model/constraint.hpp"
 
@@ -49,6 +51,19 @@ Result<Support> set_oversubscription(Draft& draft, std::string_view text) {
   return as_word<kOversubscription>(text.substr(0, text.find(':')));
 }
 
+Result<std::string> as_qos(std::string_view text) {
+  return text.empty() || equals_ignoring_case(text, "N/A") ? "" : as_name(to_lower(text));
+}
+
+Result<Support> set_billing_weights(Draft& draft, std::string_view text) {
+  draft.billing_weights_text = text;
+  return assign<&Draft::billing_weights, as_tres_weights>(draft, text);
+}
+
+Result<Support> set_own_preempt_mode(Draft& draft, std::string_view text) {
+  return set_preempt_mode(draft.preempt_mode, text.empty() ? "CLUSTER" : text);
+}
+
 Result<Support> set_both_priorities(Draft& draft, std::string_view text) {
   TRY((assign<&Draft::priority_tier, as_count>(draft, text)));
   return assign<&Draft::priority_job_factor, as_count>(draft, text);
@@ -70,6 +85,7 @@ constexpr auto kPartitionRules = std::to_array<Rule<Draft>>({
     {"DenyQos", assign<&Draft::denied_qos, as_names>},
     {"DisableRootJobs", assign<&Draft::disable_root_jobs, as_switch>},
     {"ExclusiveUser", assign<&Draft::exclusive_user, as_switch>},
+    {"GraceTime", assign<&Draft::grace_time, as_seconds>},
     {"Hidden", assign<&Draft::hidden, as_switch>},
     {"LLN", assign<&Draft::least_loaded_first, as_switch>},
     {"MaxCPUsPerNode", assign<&Draft::max_cpus_per_node, as_limit>},
@@ -80,19 +96,22 @@ constexpr auto kPartitionRules = std::to_array<Rule<Draft>>({
     {"MinNodes", assign<&Draft::min_nodes, as_count>},
     {"Nodes", assign<&Draft::nodes, as_hosts>},
     {"OverSubscribe", set_oversubscription},
+    {"PreemptMode", set_own_preempt_mode},
     {"Priority", set_both_priorities},
     {"PriorityJobFactor", assign<&Draft::priority_job_factor, as_count>},
     {"PriorityTier", assign<&Draft::priority_tier, as_count>},
+    {"QOS", assign<&Draft::qos, as_qos>},
+    {"ReqResv", assign<&Draft::requires_reservation, as_switch>},
     {"RootOnly", assign<&Draft::root_only, as_switch>},
     {"Shared", set_oversubscription},
     {"State", assign<&Draft::state, as_word<kStates>>},
+    {"TRESBillingWeights", set_billing_weights},
 });
 
 constexpr Vocabulary<Draft> kPartitionKeys{
     kPartitionRules,
-    {.unsupported = "Alternate CpuBind Exclusive ExclusiveTopo GraceTime MaxCPUsPerSocket OverTimeLimit "
-                    "PowerDownOnIdle PreemptMode QOS ReqResv ResumeTimeout SelectTypeParameters SuspendTime "
-                    "SuspendTimeout Topology TRESBillingWeights"},
+    {.unsupported = "Alternate CpuBind Exclusive ExclusiveTopo MaxCPUsPerSocket OverTimeLimit PowerDownOnIdle "
+                    "ResumeTimeout SelectTypeParameters SuspendTime SuspendTimeout Topology"},
 };
 
 struct NodeSet {

@@ -70,7 +70,7 @@ Result<Support> sort_prolog_flags(std::string_view text) {
 
 // Every step is offered both PMIx and PMI-1, and its MPI library takes the one that it speaks.
 Result<Support> sort_mpi_default(std::string_view text) {
-  const std::string name = to_lower(text.substr(text.find('/') + 1));
+  const std::string name = to_lower(plugin_name(text));
   const bool is_offered = is_off(name) || name == "pmi2" || name == "openmpi" || name.starts_with("pmix");
   return is_offered ? Support::not_needed : Support::unsupported;
 }

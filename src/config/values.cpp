@@ -40,6 +40,11 @@ Result<std::uint32_t> as_count(std::string_view text) {
   return *count * factor;
 }
 
+Result<std::uint32_t> as_positive_count(std::string_view text) {
+  const auto count = as_count(text);
+  return count == 0U ? bad_value("write a whole number above 0") : count;
+}
+
 Result<std::optional<std::uint32_t>> as_limit(std::string_view text) {
   const auto count = as_count(text);
   if (!count) return bad_value("write a whole number, or UNLIMITED");
@@ -49,6 +54,11 @@ Result<std::optional<std::uint32_t>> as_limit(std::string_view text) {
 Result<Seconds> as_seconds(std::string_view text) {
   if (const auto count = as_count(text)) return Seconds{*count};
   return bad_value("write a number of seconds");
+}
+
+Result<Seconds> as_duration(std::string_view text) {
+  if (const auto duration = parse_duration(text)) return *duration;
+  return bad_value("write MINUTES, HH:MM:SS, DAYS-HH:MM:SS or UNLIMITED");
 }
 
 Result<Seconds> as_time_limit(std::string_view text) {
@@ -88,6 +98,10 @@ Result<Names> as_allowed_hosts(std::string_view text) {
 
 bool is_off(std::string_view text) {
   return is_any_of(text, {"", "0", "no", "false", "off", "none", "(null)"}) || to_lower(text).ends_with("/none");
+}
+
+std::string_view plugin_name(std::string_view text) {
+  return text.substr(text.find('/') + 1);
 }
 
 Failure not_one_of(std::string_view text, std::span<const std::string_view> names) {

@@ -24,11 +24,13 @@ Result<bool> as_switch(std::string_view text);
 
 // With an optional K for 1024. UNLIMITED and INFINITE give the largest count.
 Result<std::uint32_t> as_count(std::string_view text);
+Result<std::uint32_t> as_positive_count(std::string_view text);
 
 // Nothing for UNLIMITED.
 Result<std::optional<std::uint32_t>> as_limit(std::string_view text);
 
 Result<Seconds> as_seconds(std::string_view text);
+Result<Seconds> as_duration(std::string_view text);
 Result<Seconds> as_time_limit(std::string_view text);
 
 // Zero for UNLIMITED, since zero sets no limit and no default.
@@ -62,6 +64,14 @@ auto as_word(std::string_view text) -> Result<decltype(Words.front().meaning)> {
     names.push_back(word.name);
   }
   return not_one_of(text, names);
+}
+
+// "sched/builtin" gives "builtin". Slurm lets the prefix be left out.
+std::string_view plugin_name(std::string_view text);
+
+template <const auto& Words>
+auto as_plugin(std::string_view text) {
+  return as_word<Words>(plugin_name(text));
 }
 
 }  // namespace slipway::config

@@ -1,6 +1,7 @@
 // The keys that one kind of line may hold, and what becomes of each.
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
@@ -11,11 +12,15 @@
 
 namespace slipway::config {
 
+// A list that is read word by word is also judged so, which lets some of it be honoured and the rest reported.
+enum class Reading : std::uint8_t { whole, by_word };
+
 // A key whose value is read. `set` says whether that value is honoured.
 template <class Target>
 struct Rule {
   std::string_view key;
   Result<Support> (*set)(Target& target, std::string_view value) = nullptr;
+  Reading reading = Reading::whole;
 };
 
 // The keys whose values are not read, each list with spaces between its names.
@@ -38,23 +43,30 @@ struct Vocabulary {
   std::span<const Rule<Target>> rules;
   OtherKeys others;
 
+  const Rule<Target>* find(std::string_view key) const {
+    const auto rule = std::ranges::find_if(rules, [&](auto& known) { return equals_ignoring_case(known.key, key); });
+    return rule == rules.end() ? nullptr : &*rule;
+  }
+
   Result<SortedKey> apply(const KeyValue& entry, Target& target) const {
-    std::vector<std::string_view> known;
-    for (const Rule<Target>& rule : rules) {
-      if (equals_ignoring_case(rule.key, entry.key)) {
-        return sort_read_key(rule.key, entry.value, rule.set(target, entry.value));
-      }
-      known.push_back(rule.key);
+    if (const auto* const rule = find(entry.key)) {
+      return sort_read_key(rule->key, entry.value, rule->set(target, entry.value));
     }
+    std::vector<std::string_view> known(rules.size());
+    std::ranges::transform(rules, known.begin(), &Rule<Target>::key);
     return sort_other_key(entry, others, std::move(known));
   }
 
   void apply(std::span<const Entry> entries, Target& target, Findings& findings) const {
     for (const Entry& entry : entries) {
-      if (const auto sorted = apply(entry, target)) {
-        findings.sort_key(entry.place, sorted->label, sorted->support);
-      } else {
-        findings.error(entry.place, sorted.error());
+      const auto* const rule = find(entry.key);
+      const Names values = rule && rule->reading == Reading::by_word ? *as_names(entry.value) : Names{entry.value};
+      for (const std::string& value : values) {
+        if (const auto sorted = apply({entry.key, value}, target)) {
+          findings.sort_key(entry.place, sorted->label, sorted->support);
+        } else {
+          findings.error(entry.place, sorted.error());
+        }
       }
     }
   }

@@ -27,6 +27,7 @@ Result<ConfigText> first_configuration(const std::optional<std::string>& file) {
   }
   const auto loaded = config::load(*file, [](const std::string& path) { return os::read_file(path); });
   TRY(loaded);
+  if (loaded->obstacle) return fail(*loaded->obstacle);
   std::ranges::for_each(loaded->warnings, os::log_warning);
   if (!loaded->unsupported.empty())
     os::log_warning("unsupported, and without effect: " + join(loaded->unsupported, " "));

@@ -45,6 +45,9 @@ int check(const std::string& path) {
   for (const std::string& warning : loaded->warnings) {
     print_error(fmt::format("slipway: warning: {}", warning));
   }
+  if (const auto& obstacle = loaded->obstacle) {
+    print_error(fmt::format("slipway: warning: {}; {}", obstacle->problem, obstacle->remedy));
+  }
   return 0;
 }
 

@@ -37,6 +37,7 @@ void note(std::string_view text) {
 Result<> check_config(const UpOptions& options) {
   const auto loaded = config::load(*options.config_file, [](const std::string& path) { return os::read_file(path); });
   TRY(loaded);
+  if (loaded->obstacle) return fail(*loaded->obstacle);
   if (options.emulate && loaded->settings.nodes.size() > kMaxEmulatedNodes) {
     return fail(Errc::too_large, fmt::format("at most {} nodes can be emulated", kMaxEmulatedNodes));
   }

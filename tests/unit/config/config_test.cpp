@@ -105,11 +105,11 @@ TEST(Config, PartitionsExpandNodeSetsAndAll) {
 
 TEST(Config, SortsKeysByNameAndValue) {
   const Loaded result = loaded(
-      "prioritytype=priority/multifactor\nSchedulerType=sched/builtin\nAuthType=auth/munge\n"
-      "PrologSlurmctld=/bin/true\nPreemptType=preempt/none\nFastSchedule=1\nResourceType=small CPUs=1\n");
+      "selecttype=select/cray_aries\nSchedulerType=sched/builtin\nAuthType=auth/munge\n"
+      "PrologSlurmctld=/bin/true\nSwitchType=switch/none\nFastSchedule=1\nResourceType=small CPUs=1\n");
   EXPECT_THAT(result.honoured, ElementsAre("SchedulerType"));
-  EXPECT_THAT(result.not_needed, ElementsAre("AuthType", "PreemptType"));
-  EXPECT_THAT(result.unsupported, ElementsAre("PriorityType=priority/multifactor", "PrologSlurmctld", "ResourceType"));
+  EXPECT_THAT(result.not_needed, ElementsAre("AuthType", "SwitchType"));
+  EXPECT_THAT(result.unsupported, ElementsAre("PrologSlurmctld", "ResourceType", "SelectType=select/cray_aries"));
   EXPECT_THAT(result.warnings, ElementsAre(StartsWith("etc/slurm.conf:6: FastSchedule is obsolete")));
 }
 
@@ -240,15 +240,127 @@ TEST(Config, ReadsTheLimitsOnSteps) {
   EXPECT_THAT(errors_in("MaxTasksPerNode=0"), HasSubstr("above 0"));
 }
 
+TEST(Config, SchedulesAdaptivelyWithBackfillUnlessTold) {
+  const Settings unsaid = loaded("PriorityType=").settings;
+  EXPECT_EQ(unsaid.priority.policy, PriorityPolicy::adaptive);
+  EXPECT_TRUE(unsaid.backfill.enabled);
+  const Settings said = loaded("PriorityType=priority/basic SchedulerType=builtin").settings;
+  EXPECT_EQ(said.priority.policy, PriorityPolicy::basic);
+  EXPECT_FALSE(said.backfill.enabled);
+}
+
+TEST(Config, ReadsPriorities) {
+  const Loaded result = loaded(
+      "PriorityWeightFairShare=10 PriorityWeightTRES=CPU=0,Mem=.03,GRES/gpu=-1000\n"
+      "PriorityDecayHalfLife=0 PriorityMaxAge=14-0 PriorityCalcPeriod=2 PriorityUsageResetPeriod=monthly\n"
+      "PriorityFlags=NO_FAIR_TREE,INCR_ONLY,no_normal_all");
+  const PrioritySettings& priority = result.settings.priority;
+  EXPECT_EQ(priority.weights.fair_share, 10);
+  EXPECT_EQ(priority.weights.tres, (TresAmounts{{"cpu", 0}, {"mem", 0.03}, {"gres/gpu", -1000}}));
+  EXPECT_EQ(priority.half_life, Seconds{0});
+  EXPECT_EQ(priority.max_age, std::chrono::days{14});
+  EXPECT_EQ(priority.calculation_period, Seconds{120});
+  EXPECT_EQ(priority.usage_reset, UsageReset::monthly);
+  EXPECT_FALSE(priority.fair_tree || priority.normalize_qos || priority.normalize_tres);
+  EXPECT_THAT(result.unsupported, ElementsAre("PriorityFlags=INCR_ONLY"));
+}
+
+TEST(Config, JudgesSchedulerParametersWordByWord) {
+  const Loaded result = loaded(
+      "SchedulerParameters=bf_window=9,bf_max_job_test=7,enable_user_top,bf_max_job_user=0,bf_max_job_plan=3,"
+      "bf_max_job_part=2,preempt_youngest_first\nSlurmctldParameters=enable_configless");
+  const BackfillSettings& backfill = result.settings.backfill;
+  EXPECT_EQ(backfill.max_tested, 7);
+  EXPECT_EQ(backfill.max_planned, 3);
+  EXPECT_EQ(backfill.max_per_partition, 2);
+  EXPECT_EQ(backfill.max_per_user, std::nullopt);
+  EXPECT_TRUE(result.settings.preemption.youngest_first);
+  EXPECT_THAT(result.honoured, ElementsAre("SchedulerParameters"));
+  EXPECT_THAT(result.not_needed, ElementsAre("SlurmctldParameters"));
+  EXPECT_THAT(result.unsupported, ElementsAre("SchedulerParameters=enable_user_top"));
+}
+
+TEST(Config, ReadsPreemption) {
+  const Settings settings = loaded(
+                                "PreemptType=preempt/qos PreemptMode=suspend,GANG PreemptExemptTime=30:00\n"
+                                "SlurmctldParameters=cloud_dns,preempt_send_user_signal\n"
+                                "PartitionName=DEFAULT PreemptMode=requeue GraceTime=9\n"
+                                "PartitionName=a\nPartitionName=b PreemptMode=cluster")
+                                .settings;
+  EXPECT_EQ(settings.preemption.by, PreemptBy::qos);
+  EXPECT_EQ(settings.preemption.mode, PreemptMode::suspend);
+  EXPECT_EQ(settings.preemption.exempt_time, Seconds{1800});
+  EXPECT_TRUE(settings.preemption.send_user_signal);
+  EXPECT_EQ(settings.partitions.at(0).preempt_mode, PreemptMode::requeue);
+  EXPECT_EQ(settings.partitions.at(0).grace_time, Seconds{9});
+  EXPECT_EQ(settings.partitions.at(1).preempt_mode, std::nullopt);
+  EXPECT_EQ(loaded("PreemptExemptTime=-1").settings.preemption.exempt_time, Seconds{0});
+  EXPECT_THAT(loaded("PreemptMode=CANCEL").warnings, ElementsAre(HasSubstr("no effect without PreemptType")));
+}
+
+TEST(Config, EnforcementHasSlurmsImplications) {
+  const auto enforced = [](const std::string& words) {
+    const Enforcement enforce = loaded("AccountingStorageEnforce=" + words).settings.enforce;
+    return std::vector{enforce.associations, enforce.limits, enforce.qos, enforce.safe};
+  };
+  EXPECT_THAT(enforced("0"), ElementsAre(false, false, false, false));
+  EXPECT_THAT(enforced("wckeys"), ElementsAre(true, false, false, false));
+  EXPECT_THAT(enforced("limit,QOS"), ElementsAre(true, true, true, false));
+  EXPECT_THAT(enforced("safe"), ElementsAre(true, true, false, true));
+  EXPECT_THAT(enforced("all"), ElementsAre(true, true, true, true));
+}
+
+TEST(Config, ReadsPrivacyAndTheAgeOfHistory) {
+  const Privacy privacy = loaded("PrivateData=job,usage,events").settings.privacy;
+  EXPECT_TRUE(privacy.jobs && privacy.usage && !privacy.users);
+  const auto age = [](const std::string& text) { return loaded("PurgeJobAfter=" + text).settings.purge_jobs_after; };
+  EXPECT_EQ(age("2"), std::chrono::days{62});
+  EXPECT_EQ(age("1month"), std::chrono::days{31});
+  EXPECT_EQ(age("90Days"), std::chrono::days{90});
+  EXPECT_EQ(age("12hours"), std::chrono::hours{12});
+  EXPECT_EQ(age("NONE"), std::nullopt);
+}
+
+TEST(Config, BillingWeightsHaveUnitsAndAnyLetterCase) {
+  const Settings settings = loaded(
+                                "Licenses=MatLab:2,ansys\nNodeName=g Gres=gpu:A100:1\n"
+                                "PartitionName=p TRESBillingWeights=\"Mem=.25G, gres/GPU:a100=8,license/matlab=1K\"")
+                                .settings;
+  EXPECT_EQ(settings.partitions.at(0).billing_weights,
+            (TresAmounts{{"mem", 0.25 / 1024}, {"gres/gpu:A100", 8}, {"license/MatLab", 1.0 / 1024}}));
+  EXPECT_EQ(format_licenses(settings.licenses), "MatLab:2,ansys:1");
+}
+
+TEST(Config, RefusesSchedulingValuesThatMeanNothing) {
+  for (const char* line :
+       {"PriorityType=fair", "PriorityFlags=MAX_TRESS", "PriorityCalcPeriod=0", "PriorityWeightTRES=CPU",
+        "PriorityWeightTRES=gpu=1", "PriorityWeightTRES=CPU=nan", "FairShareDampeningFactor=0", "PrivateData=jbos",
+        "SchedulerParameters=bf_max_job_test", "PreemptMode=CANCEL,REQUEUE", "AccountingStorageEnforce=limts",
+        "Licenses=a:many", "PurgeJobAfter=3years", "PurgeJobAfter=days", "JobSubmitTimeout=0", "JobSubmitTimeout=x"}) {
+    EXPECT_THAT(errors_in(line), HasSubstr("is not a valid value")) << line;
+  }
+}
+
+TEST(Config, TheSiteScriptIsKeptOnlyIfItIsInUse) {
+  const auto with_script = [](const std::string& text) {
+    return load_files({{"etc/slurm.conf", text}, {"etc/job_submit.lua", "-- ours"}}).value();
+  };
+  EXPECT_EQ(with_script("PartitionName=p").text.job_submit, "");
+  const Loaded used = with_script("JobSubmitPlugins=throttle,lua\nPartitionName=p");
+  EXPECT_THAT(used.unsupported, ElementsAre("JobSubmitPlugins=throttle"));
+  EXPECT_EQ(parse(with_partition_settings(used.text, "p", Changes{{"State", "DOWN"}}).value())->job_submit_script,
+            "-- ours");
+  EXPECT_THAT(loaded("JobSubmitPlugins=lua").obstacle.value().problem, HasSubstr("cannot open etc/job_submit.lua"));
+}
+
 TEST(Config, DescribesWhatIsInForceAndNoSecret) {
-  const Loaded result =
-      loaded("AccountingStoragePass=hunter2\nDefMemPerCPU=1800\nSchedulerType=sched/backfill\nProlog=/p");
+  const Loaded result = loaded("AccountingStoragePass=hunter2\nDefMemPerCPU=1800\nSchedulerType=sched/wiki\nProlog=/p");
   std::string listing;
   for (const auto& [key, value] : describe(result.text, result.settings)) {
     listing.append(key).append("=").append(value).append("\n");
   }
   EXPECT_THAT(listing, AllOf(HasSubstr("DefMemPerCPU=1800\n"), HasSubstr("MaxMemPerNode=UNLIMITED\n"),
-                             HasSubstr("MinJobAge=300 sec\n"), HasSubstr("SchedulerType=sched/builtin\n"),
+                             HasSubstr("MinJobAge=300 sec\n"), HasSubstr("SchedulerType=sched/backfill\n"),
                              HasSubstr("\nProlog=/p\n"), Not(HasSubstr("hunter2"))));
 }
 

@@ -8,6 +8,7 @@
 #include "cli/slurm/control/records.hpp"
 #include "cli/slurm/display/cells.hpp"
 #include "cli/slurm/display/node_state.hpp"
+#include "cli/slurm/display/partitions.hpp"
 #include "cli/slurm/display/times.hpp"
 #include "cli/slurm/display/tres.hpp"
 #include "cli/slurm/info/used_gres.hpp"
@@ -111,21 +112,22 @@ std::string gpu_defaults_text(const JobDefaults& defaults) {
   return or_null(join(parts, ","));
 }
 
-Tres capacity_of(const Partition& partition, const std::vector<Node>& cluster_nodes) {
+Tres capacity_of(const Partition& partition, const ClusterView& cluster) {
   const std::unordered_set<std::string_view> members(partition.nodes.begin(), partition.nodes.end());
-  Tres total{.nodes = members.size()};
-  for (const Node& node : cluster_nodes) {
+  JobSize all{.nodes = static_cast<std::uint32_t>(members.size())};
+  for (const Node& node : cluster.nodes) {
     if (!members.contains(node.settings.name)) continue;
-    total.cpus += node.settings.hardware.cpus;
-    total.memory = total.memory + node.settings.hardware.memory;
+    all.cpus += node.settings.hardware.cpus;
+    all.total_memory = all.total_memory + node.settings.hardware.memory;
     for (const Gres& gres : node.settings.gres) {
-      auto sum = std::ranges::find(total.gres, gres.name, &Gres::name);
-      if (sum == total.gres.end()) sum = total.gres.insert(sum, {.name = gres.name});
-      sum->count += gres.count;
+      gres_entry(all.total_gres, gres).count += gres.count;
     }
   }
-  total.billing = total.cpus;
-  return total;
+  return {.cpus = all.cpus,
+          .memory = all.total_memory,
+          .nodes = all.nodes,
+          .billing = billing_for(to_tres(all, {}), partition.billing_weights, cluster.bill_by_largest),
+          .gres = all.total_gres};
 }
 
 }  // namespace
@@ -147,28 +149,28 @@ Record node_record(const Node& node, const Names& partitions, bool details) {
   return lines;
 }
 
-Record partition_record(const Partition& partition, const std::vector<Node>& cluster_nodes) {
-  const Tres capacity = capacity_of(partition, cluster_nodes);
+Record partition_record(const Partition& partition, const ClusterView& cluster) {
+  const Tres capacity = capacity_of(partition, cluster);
   const JobDefaults& defaults = partition.defaults;
-  return {
+  Record lines{
       "PartitionName=" + partition.name,
       fmt::format("{} {} {}", access_text("Groups", partition.allowed_groups, {}),
                   access_text("Accounts", partition.allowed_accounts, partition.denied_accounts),
                   access_text("Qos", partition.allowed_qos, partition.denied_qos)),
-      fmt::format("AllocNodes={} Default={} QoS=N/A", or_all(fold_hosts(partition.allowed_submit_hosts)),
-                  yes_no(partition.is_default)),
-      fmt::format("DefaultTime={} DisableRootJobs={} ExclusiveUser={} GraceTime=0 Hidden={}",
+      fmt::format("AllocNodes={} Default={} QoS={}", or_all(fold_hosts(partition.allowed_submit_hosts)),
+                  yes_no(partition.is_default), partition.qos.empty() ? "N/A" : partition.qos),
+      fmt::format("DefaultTime={} DisableRootJobs={} ExclusiveUser={} GraceTime={} Hidden={}",
                   partition.default_time ? format_duration(*partition.default_time) : "NONE",
                   yes_no(partition.disable_root_jobs), yes_no(partition.sharing == Sharing::exclusive_user),
-                  yes_no(partition.hidden)),
+                  partition.grace_time.count(), yes_no(partition.hidden)),
       fmt::format("MaxNodes={} MaxTime={} MinNodes={} LLN={} MaxCPUsPerNode={}", limit_text(partition.max_nodes),
                   format_duration(partition.max_time), partition.min_nodes, yes_no(partition.least_loaded_first),
                   limit_text(partition.max_cpus_per_node)),
       "Nodes=" + or_null(fold_hosts(partition.nodes)),
-      fmt::format("PriorityJobFactor={} PriorityTier={} RootOnly={} ReqResv=NO OverSubscribe={}",
+      fmt::format("PriorityJobFactor={} PriorityTier={} RootOnly={} ReqResv={} OverSubscribe={}",
                   partition.priority_job_factor, partition.priority_tier, yes_no(partition.root_only),
-                  partition.sharing == Sharing::exclusive ? "EXCLUSIVE" : "NO"),
-      "OverTimeLimit=NONE PreemptMode=OFF",
+                  yes_no(partition.requires_reservation), partition.sharing == Sharing::exclusive ? "EXCLUSIVE" : "NO"),
+      "OverTimeLimit=NONE PreemptMode=" + preempt_mode_text(partition, cluster.preempt_mode),
       fmt::format("State={} TotalCPUs={} TotalNodes={} SelectTypeParameters=NONE",
                   kPartitionStates.at(std::to_underlying(partition.state)), capacity.cpus, capacity.nodes),
       "JobDefaults=" + gpu_defaults_text(defaults),
@@ -176,6 +178,8 @@ Record partition_record(const Partition& partition, const std::vector<Node>& clu
                   memory_setting_text("Max", defaults.max_memory)),
       "TRES=" + or_null(tres_text(capacity)),
   };
+  if (!partition.billing_weights.empty()) lines.push_back("TRESBillingWeights=" + partition.billing_weights_text);
+  return lines;
 }
 
 }  // namespace slipway::cli::slurm::control

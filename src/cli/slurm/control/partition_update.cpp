@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include "base/text.hpp"
 #include "cli/slurm/control/keywords.hpp"
 #include "cli/slurm/control/updates.hpp"
 
@@ -44,6 +45,19 @@ Result<std::string> as_amount(const KeyValue& entry) {
   return invalid(fmt::format("Invalid {} value: {}", entry.key, entry.value));
 }
 
+Result<std::string> as_seconds(const KeyValue& entry) {
+  if (parse_number<std::uint32_t>(entry.value)) return entry.value;
+  return invalid(fmt::format("Invalid {} value: {}", entry.key, entry.value));
+}
+
+Result<std::string> as_preempt_mode(const KeyValue& entry) {
+  constexpr auto kWords = std::to_array<std::string_view>({"cancel", "cluster", "gang", "off", "requeue", "suspend"});
+  for (const std::string& word : split_list(to_lower(entry.value))) {
+    if (!contains(kWords, word)) return invalid(fmt::format("Invalid input: {}={}", entry.key, entry.value));
+  }
+  return entry.value;
+}
+
 struct PartitionKey {
   Keyword keyword;
   Result<std::string> (*read)(const KeyValue& entry) = nullptr;  // Null takes any text.
@@ -63,6 +77,7 @@ constexpr auto kPartitionKeys = std::to_array<PartitionKey>({
     {{"DenyQos", 5}},
     {{"DisableRootJobs", 2}, as_switch},
     {{"ExclusiveUser", 1}, as_switch},
+    {{"GraceTime", 5}, as_seconds},
     {{"Hidden", 1}, as_switch},
     {{"JobDefaults", 4}},
     {{"LLN", 1}, as_switch},
@@ -74,12 +89,16 @@ constexpr auto kPartitionKeys = std::to_array<PartitionKey>({
     {{"MinNodes", 2}, as_amount},
     {{"Nodes", 1}},
     {{"OverSubscribe", 5}, as_sharing},
+    {{"PreemptMode", 3}, as_preempt_mode},
     {{"Priority", 3}, as_amount},
     {{"PriorityJobFactor", 9}, as_amount},
     {{"PriorityTier", 9}, as_amount},
+    {{"QoS", 3}},
+    {{"ReqResv", 3}, as_switch},
     {{"RootOnly", 2}, as_switch},
     {{"Shared", 2}, as_sharing},
     {{"State", 2}, as_state},
+    {{"TRESBillingWeights", 1}},
 });
 
 Result<KeyValue> read_word(const std::string& word) {

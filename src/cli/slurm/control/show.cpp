@@ -192,7 +192,7 @@ void show_partitions(Session& session, const Name& name) {
     return (name && partition.name != *name) || (!session.all && contains(cluster->hidden_partitions, partition.name));
   });
   for (const Partition& partition : cluster->partitions) {
-    print_record(session, partition_record(partition, cluster->nodes));
+    print_record(session, partition_record(partition, *cluster));
   }
   if (!cluster->partitions.empty()) return;
   if (name) {

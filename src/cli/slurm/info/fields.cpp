@@ -7,6 +7,7 @@
 
 #include "base/host_list.hpp"
 #include "cli/slurm/display/node_state.hpp"
+#include "cli/slurm/display/partitions.hpp"
 #include "cli/slurm/display/times.hpp"
 #include "cli/slurm/info/used_gres.hpp"
 
@@ -208,7 +209,8 @@ constexpr auto kFields = std::to_array<Field<Row>>({
     {'e', "FreeMem", "FREE_MEM", as::kNotApplicable},
     {0, "Extra", "EXTRA", as::kNull},
     {0, "Port", "PORT", as::kZero},
-    {'M', "PreemptMode", "PREEMPT_MODE", [](auto& /*row*/) { return as::text("OFF"); }},
+    {'M', "PreemptMode", "PREEMPT_MODE",
+     [](auto& row) { return as::text(preempt_mode_text(*row.partition, row.cluster->preempt_mode)); }},
 });
 
 }  // namespace
