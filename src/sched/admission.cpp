@@ -142,10 +142,13 @@ Verdict Admission::why_not(const Ask& ask) {
     }
   }
   if (!has_licenses(ask, shortest_time(ask))) return {.reason = Reason::licenses};
-  const bool is_behind = std::ranges::any_of(ask.shape->candidates, [&](NodeIndex node) {
-    return contested_[node] && !Calendar::confines(timeline_.calendar().find(ask.extras.reservation), node);
-  });
-  return {.reason = is_behind ? Reason::priority : Reason::resources};
+  return {.reason = is_behind_others(ask) ? Reason::priority : Reason::resources};
+}
+
+bool Admission::is_behind_others(const Ask& ask) const {
+  const Calendar::Entry* const own = timeline_.calendar().find(ask.extras.reservation);
+  return std::ranges::any_of(ask.shape->candidates,
+                             [&](NodeIndex node) { return contested_[node] && !Calendar::confines(own, node); });
 }
 
 void Admission::contest_nodes_of(const Ask& ask) {

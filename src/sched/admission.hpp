@@ -38,6 +38,7 @@ class Admission {
 
   // Later jobs that want any of its nodes wait for Reason::priority. Without backfill they also keep off them.
   void contest_nodes_of(const Ask& ask);
+  bool is_behind_others(const Ask& ask) const;
   bool all_nodes_are_contested() const { return contested_count_ == contested_.size(); }
 
   // No later job may delay it. The ask must outlive this.

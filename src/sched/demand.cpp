@@ -72,6 +72,11 @@ void settle_node_range(ResourceRequest& request, const Partition& partition) {
   std::uint64_t most = request.max_nodes != 0 ? request.max_nodes : kLargestCount;
   if (request.tasks != 0) most = std::min<std::uint64_t>(most, request.tasks);
   if (const std::uint64_t gpus = gpus_per(request, GresScope::job); gpus != 0) most = std::min(most, gpus);
+  // With no total to spread, a job that names its nodes has no use for others.
+  const auto is_total = [](const GresRequest& wanted) { return wanted.scope == GresScope::job; };
+  const bool has_total =
+      request.tasks != 0 || std::ranges::any_of(request.gres, is_total) || request.constraint.contains('*');
+  if (required != 0 && request.max_nodes == 0 && !has_total) most = request.min_nodes;
   if (partition.max_nodes) most = std::min<std::uint64_t>(most, std::max(*partition.max_nodes, request.min_nodes));
   request.max_nodes = narrow(most);
 }

@@ -62,8 +62,8 @@ Pass::Entry Pass::pop() {
 
 bool Pass::is_done() const {
   if (purpose_ != Purpose::start_jobs) return heap_.empty();
-  const bool reasons_are_known = hopefuls_left_ == 0 && admission_.all_nodes_are_contested();
-  return first_jobs_left_ == 0 || reasons_are_known || tested_ >= settings_->backfill.max_tested;
+  const bool backfill_is_over = hopefuls_left_ == 0 || tested_ >= settings_->backfill.max_tested;
+  return first_jobs_left_ == 0 || (backfill_is_over && admission_.all_nodes_are_contested());
 }
 
 std::optional<Decision> Pass::next(const std::optional<Rank>& before) {
@@ -77,7 +77,7 @@ std::optional<Decision> Pass::next(const std::optional<Rank>& before) {
       promise(entry, false);
     } else if (*line.waiting.begin() != entry.rank.place) {
       push(entry_for(line, *line.waiting.begin(), true));
-    } else if (tested_ < settings_->backfill.max_tested) {
+    } else if (tested_ < settings_->backfill.max_tested || !admission_.is_behind_others(line.ask)) {
       Decision decision{entry.rank.place.job, &line, admission_.judge(line.ask)};
       last_.emplace(entry, decision.verdict.reason);
       return decision;
@@ -121,6 +121,9 @@ void Pass::promise(const Entry& entry, bool is_first_for_its_nodes) {
   const Ask& ask = entry.line->ask;
   const Place& place = entry.rank.place;
   const bool is_deserved = purpose_ == Purpose::forecast || ranker_->deserves_plan(place, is_first_for_its_nodes, now_);
+  const BackfillSettings& backfill = settings_->backfill;
+  // A long queue for some nodes must not leave the first job for others unprotected.
+  if (is_first_for_its_nodes && promises_left_ == 0 && !backfill.max_planned && backfill.enabled) promises_left_ = 1;
   if (!is_deserved || !may_promise(ask)) return;
 
   // A job that names several partitions is promised a start in the first.

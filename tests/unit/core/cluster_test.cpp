@@ -32,8 +32,10 @@ std::vector<std::string> names_in(const Rig& rig, JobState state) {
   return names;
 }
 
-TEST(Queue, ALargeJobIsNotOvertaken) {
-  Rig rig;
+TEST(Queue, ALargeJobIsNotOvertakenUnderSlurmsOrder) {
+  Settings settings = two_nodes();
+  settings.priority.policy = PriorityPolicy::basic;
+  Rig rig(settings);
   const JobId first = rig.submit();
   const JobId large = rig.submit(whole_nodes(2));
   const JobId small = rig.submit();

@@ -95,6 +95,25 @@ TEST(Backfill, WithoutItNothingPasses) {
   EXPECT_FALSE(runs(rig, rig.submit(job_of(1, 1min))));
 }
 
+TEST(Backfill, ALongQueueForOneNodeNeitherHidesNorExposesTheJobsForAnother) {
+  Settings settings = in_order();
+  settings.backfill.max_tested = 3;
+  Rig rig(settings);
+  const auto on = [](const char* node, SubmitJob request) {
+    request.spec.resources.required_nodes = {node};
+    return request;
+  };
+  for (int job = 0; job < 250; ++job) {
+    rig.submit(on("c1", job_of(4, Seconds{60 * (1 + (job / 220 * job))})));
+  }
+  EXPECT_TRUE(runs(rig, rig.submit(on("c2", job_of(2, 1h)))));
+
+  settings.backfill.max_tested = 500;
+  rig.core.reconfigure(std::make_shared<const Settings>(settings), rig.now);
+  rig.submit(on("c2", job_of(4, 1h)));
+  EXPECT_FALSE(runs(rig, rig.submit(on("c2", job_of(1, 2h)))));
+}
+
 TEST(Backfill, AJobThatWaitsForLicensesIsPromisedThem) {
   Settings settings = in_order();
   settings.licenses = {{"solver", 2}};
