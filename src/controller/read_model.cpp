@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/host_list.hpp"
 #include "config/config.hpp"
 #include "os/host.hpp"
 
@@ -17,6 +18,18 @@ Failure no_such_job(const JobRef& ref) {
 JobOutcome outcome_of(const Job& job) {
   if (job.array && job.array->id == job.id) return {true, !job.array->any_failed, job.array->worst_exit};
   return {true, job.state == JobState::completed, job.exit};
+}
+
+// A reservation's nodes are in host_less() order.
+void mark_reserved_nodes(ClusterView& view) {
+  for (const Reservation& reservation : view.reservations) {
+    if (!reservation.period.contains(view.now)) continue;
+    for (Node& node : view.nodes) {
+      if (!std::ranges::binary_search(reservation.nodes, node.settings.name, host_less)) continue;
+      node.reserved = true;
+      node.in_maintenance = node.in_maintenance || reservation.has(ReservationFlag::maintenance);
+    }
+  }
 }
 
 }  // namespace
@@ -148,6 +161,7 @@ Result<ClusterView> ReadModel::answer(const Caller& caller, const DescribeCluste
   for (const NodeSettings& declared : configuration_.settings->nodes) {
     if (const auto node = nodes_.find(declared.name); node != nodes_.end()) view.nodes.push_back(node->second);
   }
+  mark_reserved_nodes(view);
   return view;
 }
 

@@ -137,6 +137,7 @@ void Cluster::reconfigure(std::shared_ptr<const Settings> settings, Instant now)
   state.settings = std::move(settings);
   reopen_ledger(state);
   rebuild_inventory(state);
+  if (!state.reservations.empty()) state.reservations_due = now;
 }
 
 void Cluster::node_connected(const std::string& node, const NodeFacts& facts, std::span<const RunId> runs,

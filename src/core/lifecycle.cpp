@@ -98,6 +98,7 @@ void begin_next_attempt(State& state, Job& job) {
   job.usage = {};
   job.cancelled_by.reset();
   job.preemption.reset();
+  job.preemptible_at.reset();
   job.backfilled = false;
   job.suspended_before = {};
   job.steps_created = 0;

@@ -119,6 +119,9 @@ std::optional<sched::Start> preempt_for(State& state, sched::Pass& pass, const s
 }
 
 void follow_preemption(State& state, const Job& job) {
+  if (!job.preemptible_at && state.settings->preemption.by != PreemptBy::none) {
+    state.jobs.edit(job.id).preemptible_at = *job.started + terms_of(state, job).exempt_time;
+  }
   if (!is_leaving(job)) return;
   if (job.preemption->grace_ends > state.now) {
     state.wake_at(job.preemption->grace_ends, job.id);

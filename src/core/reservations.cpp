@@ -2,8 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "core/asks.hpp"
 #include "core/lifecycle.hpp"
+#include "core/reservation_access.hpp"
+#include "core/reservation_edit.hpp"
+#include "core/reservation_room.hpp"
 
 namespace slipway::core {
 namespace {
@@ -50,13 +55,7 @@ Instant next_turn(const State& state, const Period& period) {
   return period.until > state.now ? period.until : period.until + state.settings->reservation_overrun;
 }
 
-}  // namespace
-
-Result<ReservationChanged> change_reservation(State& /*state*/, const Caller& /*caller*/,
-                                              const ChangeReservation& /*request*/) {
-  return fail(Errc::unsupported, "reservations cannot be changed");
-}
-
+// Records the reservations as they now are, and has the queue follow.
 void save_reservations(State& state) {
   state.changes.reservations.emplace();
   state.reservations_due.reset();
@@ -68,8 +67,111 @@ void save_reservations(State& state) {
   restart_queue(state);
 }
 
+// "physics_7", after its first account, or else its first user or group.
+std::string invent_name(const ReservationUpdate& update, std::uint32_t number) {
+  for (const auto& list : {update.accounts, update.users, update.groups}) {
+    if (!list || list->empty()) continue;
+    return fmt::format("{}_{}", list->front().substr(list->front().starts_with('-') ? 1 : 0), number);
+  }
+  return fmt::format("reservation_{}", number);
+}
+
+Result<ReservationChanged> create_reservation(State& state, const ChangeReservation& request) {
+  if (state.reservations.contains(request.name)) {
+    return fail(Errc::reservation_name_taken, fmt::format("there is already a reservation '{}'", request.name));
+  }
+  std::uint32_t id = 0;
+  for (const auto& [name, other] : state.reservations) {
+    id = std::max(id, other.id);
+  }
+  std::string name;
+  do {
+    ++id;
+    name = request.name.empty() ? invent_name(request.update, id) : request.name;
+  } while (state.reservations.contains(name));
+
+  auto reservation = new_reservation(state, name, request.update);
+  TRY(reservation);
+  reservation->id = id;
+  state.reservations.emplace(name, *std::move(reservation));
+  return ReservationChanged{name};
+}
+
+Result<> check_unused(const State& state, const Reservation& reservation) {
+  if (jobs_in(state, reservation, JobState::running).empty() &&
+      jobs_in(state, reservation, JobState::pending).empty()) {
+    return {};
+  }
+  return fail(Errc::reservation_busy, "jobs run in it or wait for it",
+              fmt::format("'squeue -R {0}' lists them, and 'scancel -R {0}' cancels them", reservation.name));
+}
+
+Failure no_such_reservation(const std::string& name) {
+  return fail(Errc::invalid_reservation, fmt::format("there is no reservation '{}'", name),
+              "'scontrol show reservations' lists them");
+}
+
+Result<ReservationChanged> change_existing(State& state, const ChangeReservation& request) {
+  const auto found = state.reservations.find(request.name);
+  if (found == state.reservations.end()) return no_such_reservation(request.name);
+  if (request.action == ReservationAction::remove) {
+    TRY(check_unused(state, found->second));
+    state.reservations.erase(found);
+  } else {
+    auto updated = updated_reservation(state, found->second, request.update);
+    TRY(updated);
+    found->second = *std::move(updated);
+  }
+  return ReservationChanged{request.name};
+}
+
+// Tells whether any changed.
+bool refit_reservations(State& state) {
+  bool changed = false;
+  for (auto& [name, reservation] : state.reservations) {
+    changed = refit(state, reservation) || changed;
+  }
+  return changed;
+}
+
+bool is_visible(const State& state, const Caller& caller, const Reservation& reservation) {
+  if (!state.settings->privacy.reservations || caller.is_operator()) return true;
+  const std::string& user = caller.identity.name;
+  const auto admits_with = [&](const std::string& account) {
+    return admits(*state.accounts, reservation, user, caller.group_names, account);
+  };
+  return admits_with("") || std::ranges::any_of(state.accounts->associations, [&](const Association& association) {
+           return association.key.user == user && admits_with(association.key.account);
+         });
+}
+
+ReservationView view_of(const State& state, const Reservation& reservation) {
+  ReservationView view{reservation};
+  for (const std::string& node : reservation.nodes) {
+    const auto index = state.nodes.find(node);
+    if (!index) continue;
+    const Hardware& hardware = state.nodes[*index].node.settings.hardware;
+    view.cores += std::uint64_t{hardware.sockets} * hardware.cores_per_socket;
+    view.cpus += hardware.cpus;
+  }
+  return view;
+}
+
+}  // namespace
+
+Result<ReservationChanged> change_reservation(State& state, const Caller& caller, const ChangeReservation& request) {
+  if (!caller.is_operator()) return fail(Errc::admin_only, "only an operator or admin may change reservations");
+  auto changed = request.action == ReservationAction::create ? create_reservation(state, request)
+                                                             : change_existing(state, request);
+  if (changed) save_reservations(state);
+  return changed;
+}
+
 void follow_reservations(State& state) {
-  if (!state.reservations_due || *state.reservations_due > state.now) return;
+  if (!state.reservations_due) return;
+  const bool is_due = *state.reservations_due <= state.now;
+  if (!is_due && state.changes.node_statuses.empty()) return;
+  if (!refit_reservations(state) && !is_due) return;
   for (auto entry = state.reservations.begin(); entry != state.reservations.end();) {
     Reservation& reservation = entry->second;
     const bool is_over = reservation.period.until <= state.now && close_occurrence(state, reservation);
@@ -81,21 +183,35 @@ void follow_reservations(State& state) {
 Result<> check_reservation(const State& state, const Caller& caller, const JobSpec& spec) {
   if (spec.reservation.empty()) return {};
   const auto found = state.reservations.find(spec.reservation);
-  if (found == state.reservations.end()) {
-    return fail(Errc::invalid_reservation, fmt::format("there is no reservation '{}'", spec.reservation),
-                "'scontrol show reservations' lists them");
-  }
+  if (found == state.reservations.end()) return no_such_reservation(spec.reservation);
+  const Reservation& reservation = found->second;
   const auto groups = caller.identity.uid == spec.owner.uid ? caller.group_names : std::vector{spec.owner.group_name};
-  if (found->second.admits(spec.owner.name, groups, spec.account)) return {};
-  return fail(Errc::reservation_denied, fmt::format("the reservation '{}' is for others", spec.reservation));
+  if (!admits(*state.accounts, reservation, spec.owner.name, groups, spec.account)) {
+    return fail(Errc::reservation_denied, fmt::format("the reservation '{}' is for others", spec.reservation));
+  }
+  if (reservation.period.until <= state.now && reservation.recurrence == Recurrence::none) {
+    return fail(Errc::outside_reservation, fmt::format("the reservation '{}' is over", spec.reservation));
+  }
+  const sched::Calendar::Entry* const own = state.calendar.find(spec.reservation);
+  for (const std::string& node : spec.resources.required_nodes) {
+    const auto index = state.nodes.find(node);
+    if (!index || !sched::Calendar::confines(own, *index)) continue;
+    return fail(Errc::outside_reservation, fmt::format("{} is not in the reservation '{}'", node, spec.reservation));
+  }
+  return {};
 }
 
 Reason reservation_gate(State& state, JobId id) {
   const std::string name = state.jobs.at(id).spec->reservation;
   if (name.empty()) return Reason::none;
   if (const auto found = state.reservations.find(name); found != state.reservations.end()) {
-    const bool is_open = found->second.period.contains(state.now) || found->second.has(ReservationFlag::flex);
-    return is_open ? Reason::none : Reason::reservation;
+    const Reservation& reservation = found->second;
+    const JobSpec& spec = *state.jobs.at(id).spec;
+    const bool is_open = reservation.period.contains(state.now) || reservation.has(ReservationFlag::flex);
+    // The lists may have changed since the job was admitted. Its owner's groups were known only then.
+    const bool is_listed =
+        admits(*state.accounts, reservation, spec.owner.name, reservation.access.groups, spec.account);
+    return is_open && is_listed ? Reason::none : Reason::reservation;
   }
   Job& job = state.jobs.edit(id);
   set_reservation(job, "");
@@ -110,7 +226,7 @@ std::vector<std::string> magnetic_reservations(const State& state, const JobSpec
   for (const auto& [name, reservation] : state.reservations) {
     if (!spec.reservation.empty() || !reservation.has(ReservationFlag::magnetic)) continue;
     if (reservation.period.contains(state.now) &&
-        reservation.admits(spec.owner.name, {spec.owner.group_name}, spec.account)) {
+        admits(*state.accounts, reservation, spec.owner.name, {spec.owner.group_name}, spec.account)) {
       names.push_back(name);
     }
   }
@@ -127,23 +243,9 @@ Reserves list_reserves(const State& state, const Caller& caller) {
       const auto view = std::ranges::find(reserves.licenses, license.name, &LicenseView::name);
       if (view != reserves.licenses.end() && reservation.period.contains(state.now)) view->reserved += license.count;
     }
-    const auto admits = [&](const Association& association) {
-      return association.key.user == caller.identity.name &&
-             reservation.admits(caller.identity.name, caller.group_names, association.key.account);
-    };
-    const bool is_own =
-        admits({.key = {.user = caller.identity.name}}) || std::ranges::any_of(state.accounts->associations, admits);
-    if (state.settings->privacy.reservations && !caller.is_operator() && !is_own) continue;
-
-    ReservationView& view = reserves.reservations.emplace_back(reservation);
-    for (const std::string& node : reservation.nodes) {
-      const auto index = state.nodes.find(node);
-      if (!index) continue;
-      const Hardware& hardware = state.nodes[*index].node.settings.hardware;
-      view.cores += std::uint64_t{hardware.sockets} * hardware.cores_per_socket;
-      view.cpus += hardware.cpus;
-    }
+    if (is_visible(state, caller, reservation)) reserves.reservations.push_back(view_of(state, reservation));
   }
+  std::ranges::sort(reserves.reservations, {}, [](const ReservationView& view) { return view.reservation.id; });
   return reserves;
 }
 

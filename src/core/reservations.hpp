@@ -1,4 +1,4 @@
-// Reservations beginning, recurring and ending, and who may use them.
+// The life of a reservation, and what it means for the jobs that name it.
 #pragma once
 
 #include "core/state.hpp"
@@ -8,8 +8,7 @@ namespace slipway::core {
 
 Result<ReservationChanged> change_reservation(State& state, const Caller& caller, const ChangeReservation& request);
 
-// Records the reservations as they now are, and has the queue follow.
-void save_reservations(State& state);
+// Begins, ends and repeats those whose time has come, and keeps their nodes in step with the cluster.
 void follow_reservations(State& state);
 
 Result<> check_reservation(const State& state, const Caller& caller, const JobSpec& spec);

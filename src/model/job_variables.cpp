@@ -30,6 +30,7 @@ void describe_job(Variables& variables, const Job& job) {
                    unix_seconds(*job.started + job.suspended_before + job.time_limit));
   variables.set_unless_empty("SLURM_JOB_ACCOUNT", spec.account);
   variables.set_unless_empty("SLURM_JOB_QOS", spec.qos);
+  variables.set_unless_empty("SLURM_JOB_RESERVATION", spec.reservation);
   variables.set_unless_empty("SLURM_JOB_CONSTRAINTS", spec.resources.constraint);
   variables.set("SLURM_SUBMIT_DIR", spec.origin.directory);
   variables.set("SLURM_SUBMIT_HOST", spec.origin.host);

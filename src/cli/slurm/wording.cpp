@@ -12,6 +12,7 @@ std::string_view slurm_text(Errc code) {
     case Errc::permission_denied:
       return "Access/permission denied";
     case Errc::admin_only:
+    case Errc::unknown_user:
       return "Invalid user id";
     case Errc::unknown_job:
     case Errc::unknown_step:
@@ -54,6 +55,26 @@ std::string_view slurm_text(Errc code) {
       return "Invalid qos specification";
     case Errc::invalid_reservation:
       return "Requested reservation is invalid";
+    case Errc::reservation_denied:
+      return "Access denied to requested reservation";
+    case Errc::reservation_overlap:
+      return "Requested reservation overlaps with another reservation";
+    case Errc::reservation_busy:
+      return "Requested reservation is in use";
+    case Errc::reservation_name_taken:
+      return "Duplicate reservation name";
+    case Errc::reservation_started:
+      return "Reservation already started";
+    case Errc::reservation_for_nobody:
+      return "Reservation request lacks users, groups or accounts";
+    case Errc::reservation_users_and_groups:
+      return "Reservations can't have users and groups specified, only one or the other";
+    case Errc::reservation_not_recurring:
+      return "Reservation given is not skipable, try deleting instead";
+    case Errc::invalid_time:
+      return "Invalid time specified";
+    case Errc::unknown_group:
+      return "Invalid group id";
     case Errc::invalid_license:
       return "Invalid license specification";
     case Errc::invalid_time_limit:
@@ -65,6 +86,7 @@ std::string_view slurm_text(Errc code) {
     case Errc::tmp_disk_unsatisfiable:
     case Errc::topology_unsatisfiable:
     case Errc::nodes_unsatisfiable:
+    case Errc::outside_reservation:
       return "Requested node configuration is not available";
     case Errc::memory_over_limit:
       return "Memory required by task is not available";
@@ -107,6 +129,8 @@ std::string rejection_cause(const Error& error) {
       return "Memory specification can not be satisfied";
     case Errc::tmp_disk_unsatisfiable:
       return "Temporary disk specification can not be satisfied";
+    case Errc::outside_reservation:
+      return "Problem using reservation";
     case Errc::topology_unsatisfiable:
       return "Socket, core and/or thread specification can not be satisfied";
     default:

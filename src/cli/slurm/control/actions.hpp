@@ -1,6 +1,9 @@
 // scontrol's commands. Each takes the words after its name, of which there are as many as its row in the table allows.
 #pragma once
 
+#include <optional>
+#include <string>
+
 #include "cli/slurm/control/session.hpp"
 
 namespace slipway::cli::slurm::control {
@@ -19,5 +22,13 @@ void resume(Session& session, Arguments words);
 void write(Session& session, Arguments words);
 
 void update(Session& session, Arguments words);
+
+void create(Session& session, Arguments words);
+void remove(Session& session, Arguments words);
+void update_reservation(Session& session, Arguments words);
+
+// What `show` calls, with the name if one is given.
+void show_reservations(Session& session, const std::optional<std::string>& name);
+void show_licenses(Session& session, const std::optional<std::string>& name);
 
 }  // namespace slipway::cli::slurm::control

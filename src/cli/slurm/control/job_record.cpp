@@ -33,7 +33,7 @@ void add_state(Record& lines, const Job& job, bool details) {
       fmt::format("UserId={}({}) GroupId={}({}) MCS_label=N/A", owner.name, owner.uid, owner.group_name, owner.gid));
   lines.push_back(fmt::format("Priority={} Nice={} Account={} QOS={}", job.priority, spec.nice, or_null(spec.account),
                               or_null(spec.qos)));
-  lines.push_back(fmt::format("JobState={} Reason={} Dependency={}", state_name(job.shown_state()), reason,
+  lines.push_back(fmt::format("JobState={} Reason={} Dependency={}", state_text(job), reason,
                               or_null(dependency_text(job.dependencies))));
   lines.push_back(fmt::format("Requeue={:d} Restarts={} BatchFlag={:d} Reboot=0 ExitCode={}",
                               spec.requeue.value_or(true), job.attempt, spec.kind == JobKind::batch,
@@ -54,9 +54,13 @@ void add_times(Record& lines, const Job& job, Instant now) {
   lines.push_back("AccrueTime=" + time_text(accrues ? job.eligible : std::nullopt));
   lines.push_back(fmt::format("StartTime={} EndTime={} Deadline={}", time_text(expected_start(job, now)),
                               time_text(expected_end(job, now)), time_text(spec.deadline, "N/A")));
-  lines.push_back(fmt::format("SuspendTime={} SecsPreSuspend={} LastSchedEval={} Scheduler=Main",
+  if (job.preemptible_at) {
+    lines.push_back(fmt::format("PreemptEligibleTime={} PreemptTime={}", time_text(job.preemptible_at),
+                                time_text(preempt_time(job), "None")));
+  }
+  lines.push_back(fmt::format("SuspendTime={} SecsPreSuspend={} LastSchedEval={} Scheduler={}",
                               time_text(job.suspended_since, "None"), time_before_suspension(job).count(),
-                              time_text(job.started.value_or(job.submitted))));
+                              time_text(job.started.value_or(job.submitted)), job.backfilled ? "Backfill" : "Main"));
 }
 
 void add_placement(Record& lines, const Job& job) {
@@ -66,6 +70,7 @@ void add_placement(Record& lines, const Job& job) {
   lines.push_back(fmt::format("ReqNodeList={} ExcNodeList={}", or_null(fold_hosts(spec.resources.required_nodes)),
                               or_null(fold_hosts(spec.resources.excluded_nodes))));
   lines.push_back("NodeList=" + node_list_text(job));
+  if (!job.expected_nodes.empty()) lines.back() += " SchedNodeList=" + fold_hosts(job.expected_nodes);
   if (!job.allocation.empty()) lines.push_back("BatchHost=" + job.allocation.front().node);
 }
 
@@ -132,6 +137,7 @@ void add_needs(Record& lines, const Job& job) {
                               memory_text(memory.scope == MemoryScope::gpu ? Mebibytes{} : memory.amount),
                               memory_text(wanted.tmp_disk)));
   lines.push_back(fmt::format("Features={} DelayBoot=00:00:00", or_null(wanted.constraint)));
+  if (!job.spec->reservation.empty()) lines.push_back("Reservation=" + job.spec->reservation);
   lines.push_back(fmt::format("OverSubscribe={} Contiguous={:d} Licenses={} Network=(null)",
                               sharing_text(wanted.sharing), wanted.contiguous, or_null(job.spec->licenses)));
 }

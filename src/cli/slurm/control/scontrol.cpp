@@ -79,8 +79,20 @@ struct Command {
 };
 
 constexpr auto kCommands = std::to_array<Command>({
-    {{"show", 3}, show, 1, 2, "WHAT [NAME]", "job, step, node, partition, config, hostnames or hostlist[sorted]"},
-    {{"update", 1}, update, 0, kAny, "KEY=VALUE...", "Change what JobId=, NodeName= or PartitionName= names"},
+    {{"show", 3},
+     show,
+     1,
+     2,
+     "WHAT [NAME]",
+     "job, step, node, partition, reservation, licenses, config, hostnames or hostlist"},
+    {{"update", 1},
+     update,
+     0,
+     kAny,
+     "KEY=VALUE...",
+     "Change what JobId=, NodeName=, PartitionName= or Reservation= names"},
+    {{"create", 2}, create, 0, kAny, "reservation KEY=VALUE...", "Set nodes or licences aside for a time"},
+    {{"delete", 3}, remove, 0, kAny, "reservation NAME", "Give them back"},
     {{"hold", 4}, hold, 1, kAny, "JOB...", "Keep jobs from starting"},
     {{"uhold", 5}, user_hold, 1, kAny, "JOB...", "The same, but their owners may release them"},
     {{"holdu", 5}, user_hold, 1, kAny},
@@ -105,7 +117,7 @@ constexpr auto kCommands = std::to_array<Command>({
 });
 
 constexpr std::string_view kUnsupportedCommands =
-    "abort cancel_reboot cluster create delete errnumstr fsdampeningfactor getaddrs gethost gethosts listjobs listpids "
+    "abort cancel_reboot cluster errnumstr fsdampeningfactor getaddrs gethost gethosts listjobs listpids "
     "liststeps notify pidinfo power reboot reboot_nodes reconfig reconfigure schedloglevel setdebug "
     "setdebugflags shutdown takeover token top wait_job";
 
@@ -113,7 +125,7 @@ void help(Session& /*session*/, Arguments /*words*/) {
   print("Usage: scontrol [OPTION...] [COMMAND]\n\nWith no command, reads commands from standard input.\n\n");
   for (const Command& command : kCommands) {
     if (command.help.empty()) continue;
-    print(fmt::format("  {:30}{}\n", fmt::format("{} {}", command.keyword.name, command.operands), command.help));
+    print(fmt::format("  {:33}{}\n", fmt::format("{} {}", command.keyword.name, command.operands), command.help));
   }
   print("\n" + describe_options(syntax_of(kOptions)));
 }

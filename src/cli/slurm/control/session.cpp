@@ -2,10 +2,25 @@
 
 #include <fmt/core.h>
 
+#include "base/text.hpp"
 #include "cli/common/console.hpp"
+#include "cli/slurm/display/cells.hpp"
 #include "cli/slurm/wording.hpp"
 
 namespace slipway::cli::slurm::control {
+
+void Session::print_record(Record lines) const {
+  for (std::string& line : lines) {
+    // A line end in a user's text would pass for the start of another record.
+    line = one_line ? without_controls(line) : printable(std::move(line));
+  }
+  print(join(lines, one_line ? " " : "\n   "));
+  print(one_line ? "\n" : "\n\n");
+}
+
+void Session::print_none(std::string_view things) const {
+  if (!quiet) print(fmt::format("No {} in the system\n", things));
+}
 
 void Session::complain(std::string_view line, std::string_view remedy) {
   failed = true;

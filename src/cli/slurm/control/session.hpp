@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "cli/common/options.hpp"
+#include "cli/slurm/control/records.hpp"
 #include "client/client.hpp"
 
 namespace slipway::cli::slurm::control {
@@ -19,6 +20,9 @@ struct Session {
   bool ended = false;   // By `quit`.
   bool failed = false;  // Any command so far.
   Client client;
+
+  void print_record(Record lines) const;
+  void print_none(std::string_view things) const;
 
   // Each of these marks the session as failed. The first three write to standard error.
   void complain(std::string_view line, std::string_view remedy = {});

@@ -9,7 +9,6 @@
 #include "cli/slurm/control/hosts.hpp"
 #include "cli/slurm/control/keywords.hpp"
 #include "cli/slurm/control/records.hpp"
-#include "cli/slurm/display/cells.hpp"
 #include "cli/slurm/display/job_text.hpp"
 #include "cli/slurm/display/node_state.hpp"
 #include "cli/slurm/display/times.hpp"
@@ -24,19 +23,6 @@ namespace {
 
 using Name = std::optional<std::string>;
 using Names = std::vector<std::string>;
-
-void print_record(const Session& session, Record lines) {
-  for (std::string& line : lines) {
-    // A line end in a user's text would pass for the start of another record.
-    line = session.one_line ? without_controls(line) : printable(std::move(line));
-  }
-  print(join(lines, session.one_line ? " " : "\n   "));
-  print(session.one_line ? "\n" : "\n\n");
-}
-
-void print_none(const Session& session, std::string_view things) {
-  if (!session.quiet) print(fmt::format("No {} in the system\n", things));
-}
 
 // Slurm lists an array's own id after the tasks that were split from it.
 void sort_as_listed(std::vector<Job>& jobs) {
@@ -56,10 +42,10 @@ void show_all_jobs(Session& session) {
   if (!session.all) {
     std::erase_if(list->jobs, [&](const Job& job) { return contains(list->hidden_partitions, job.partition); });
   }
-  if (list->jobs.empty()) print_none(session, "jobs");
+  if (list->jobs.empty()) session.print_none("jobs");
   sort_as_listed(list->jobs);
   for (const Job& job : list->jobs) {
-    print_record(session, job_record(job, list->now, session.details));
+    session.print_record(job_record(job, list->now, session.details));
   }
 }
 
@@ -88,7 +74,7 @@ void show_job(Session& session, const JobRef& ref) {
   // The array's own id comes first, and then its newest task.
   std::ranges::sort(jobs, std::greater(), [&](const Job& job) { return std::pair(job.id == ref.id, job.id); });
   for (const Job& job : jobs) {
-    print_record(session, job_record(job, list->now, session.details));
+    session.print_record(job_record(job, list->now, session.details));
   }
 }
 
@@ -123,7 +109,7 @@ void show_steps(Session& session, const Name& name) {
     if (!name && !session.all && contains(list->hidden_partitions, job.partition)) continue;
     for (const ShownStep& step : steps_of(*list, job)) {
       if ((!step.id() && !step.is_running()) || !names_step(named, job, step.label())) continue;
-      print_record(session, step_record(step));
+      session.print_record(step_record(step));
       found = true;
     }
   }
@@ -131,7 +117,7 @@ void show_steps(Session& session, const Name& name) {
   if (name) {
     session.not_found("Job step", fmt::format("{}.{}", to_string(named.front().job), named.front().step));
   } else {
-    print_none(session, "job steps");
+    session.print_none("job steps");
   }
 }
 
@@ -169,7 +155,7 @@ void show_nodes(Session& session, const Name& list) {
   const auto print_if_shown = [&](const std::string& name) {
     const auto found = nodes.find(name);
     if (found == nodes.end()) return false;
-    print_record(session, node_record(*found->second.node, found->second.partitions, session.details));
+    session.print_record(node_record(*found->second.node, found->second.partitions, session.details));
     return true;
   };
 
@@ -179,7 +165,7 @@ void show_nodes(Session& session, const Name& list) {
     }
     return;
   }
-  if (nodes.empty()) print_none(session, "nodes");
+  if (nodes.empty()) session.print_none("nodes");
   for (const Node& node : cluster->nodes) {
     print_if_shown(node.settings.name);
   }
@@ -192,13 +178,13 @@ void show_partitions(Session& session, const Name& name) {
     return (name && partition.name != *name) || (!session.all && contains(cluster->hidden_partitions, partition.name));
   });
   for (const Partition& partition : cluster->partitions) {
-    print_record(session, partition_record(partition, *cluster));
+    session.print_record(partition_record(partition, *cluster));
   }
   if (!cluster->partitions.empty()) return;
   if (name) {
     session.not_found("Partition", *name);
   } else {
-    print_none(session, "partitions");
+    session.print_none("partitions");
   }
 }
 
@@ -237,10 +223,13 @@ constexpr auto kEntities = std::to_array<Entity>({
     {{"hostnames", 5}, show_host_names},
     {{"jobid", 1}, show_jobs},
     {{"jobs", 1}, show_jobs},
+    {{"licenses", 1}, show_licenses},
     {{"nodename", 1}, show_nodes},
     {{"nodes", 1}, show_nodes},
     {{"partitionname", 2}, show_partitions},
     {{"partitions", 2}, show_partitions},
+    {{"reservationname", 1}, show_reservations},
+    {{"reservations", 1}, show_reservations},
     {{"steps", 1}, show_steps},
     {{"aliases", 2}},
     {{"assoc_mgr", 2}},
@@ -251,9 +240,6 @@ constexpr auto kEntities = std::to_array<Entity>({
     {{"dwstat", 2}},
     {{"federation", 2}},
     {{"frontend", 2}},
-    {{"licenses", 1}},
-    {{"reservationname", 1}},
-    {{"reservations", 1}},
     {{"slurmd", 2}},
     {{"topology", 1}},
 });

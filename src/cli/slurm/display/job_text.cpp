@@ -39,6 +39,10 @@ std::string condition_text(const Dependency& condition) {
   return text + (condition.failed ? "(failed)" : "(unfulfilled)");
 }
 
+bool has_lost_reservation(const Job& job) {
+  return job.state == JobState::pending && job.reason == Reason::reservation_deleted;
+}
+
 // With room for a terminator, as Slurm counts it. Zero for no limit.
 std::size_t task_list_limit() {
   static const auto limit = parse_number<std::size_t>(os::environment_variable("SLURM_BITSTR_LEN").value_or(""));
@@ -77,6 +81,14 @@ std::string_view state_code(JobState state) {
       return "PR";
   }
   return "?";
+}
+
+std::string_view state_text(const Job& job) {
+  return has_lost_reservation(job) ? "RESV_DEL_HOLD" : state_name(job.shown_state());
+}
+
+std::string_view state_code(const Job& job) {
+  return has_lost_reservation(job) ? "RD" : state_code(job.shown_state());
 }
 
 std::string_view reason_name(Reason reason) {
@@ -157,6 +169,8 @@ std::string reason_text(const Job& job) {
       return "ReqNodeNotAvail, Reserved for maintenance";
     case Reason::nodes_reserved:
       return "ReqNodeNotAvail, May be reserved for other job";
+    case Reason::reservation_deleted:
+      return fmt::format("Reservation {} was deleted", job.detail);
     case Reason::accounting_limit:
       return job.detail;
     case Reason::non_zero_exit:
@@ -233,9 +247,15 @@ Seconds time_before_suspension(const Job& job) {
   return job.suspended_since ? job.elapsed(*job.suspended_since) : Seconds{0};
 }
 
+std::optional<Instant> preempt_time(const Job& job) {
+  if (!job.preemption || job.preemption->mode == PreemptMode::suspend) return std::nullopt;
+  return job.preemption->at;
+}
+
 std::optional<Instant> expected_start(const Job& job, Instant now) {
   if (job.started) return job.started;
   if (job.ended) return job.ended;
+  if (job.expected_start) return job.expected_start;
   return job.begin > now ? job.begin : std::nullopt;
 }
 
@@ -243,7 +263,8 @@ std::optional<Instant> expected_end(const Job& job, Instant now) {
   if (job.ended) return job.ended;
   const auto start = expected_start(job, now);
   if (!start || job.time_limit == kUnlimited) return std::nullopt;
-  return *start + job.time_limit + job.suspended_before;
+  const Instant by_limit = *start + job.time_limit + job.suspended_before;
+  return preempt_time(job) ? std::min(by_limit, job.preemption->grace_ends) : by_limit;
 }
 
 }  // namespace slipway::cli::slurm

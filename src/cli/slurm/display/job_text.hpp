@@ -14,6 +14,10 @@ namespace slipway::cli::slurm {
 // "PD", "NF".
 std::string_view state_code(JobState state);
 
+// The same of a job's shown state, where one that is held because its reservation has gone has words of its own.
+std::string_view state_text(const Job& job);
+std::string_view state_code(const Job& job);
+
 // One word, as sacct has it: "JobHeldUser".
 std::string_view reason_name(Reason reason);
 
@@ -53,10 +57,13 @@ std::string command_text(const JobSpec& spec);
 // How long it has run, if it is suspended. Otherwise zero.
 Seconds time_before_suspension(const Job& job);
 
-// When it started, or else its begin time while that lies ahead. A job that ended unstarted "starts" as it ends.
+// When it was told to make room. Nothing for one that was only suspended.
+std::optional<Instant> preempt_time(const Job& job);
+
+// When it started, or is planned to, or else a begin time that lies ahead. One that ended unstarted "starts" then.
 std::optional<Instant> expected_start(const Job& job, Instant now);
 
-// When it ended, or else when its time limit will end it.
+// When it ended, or else when its time limit or grace time will end it.
 std::optional<Instant> expected_end(const Job& job, Instant now);
 
 }  // namespace slipway::cli::slurm

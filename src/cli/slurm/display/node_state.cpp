@@ -39,10 +39,14 @@ Words words_for(NodeState state) {
   if (state.completing && state.base != BaseState::down && state.base != BaseState::allocated) {
     return {"comp", "completing"};
   }
+  if (state.base == BaseState::idle && state.maintenance) return {"maint", "maint"};
+  if (state.base == BaseState::idle && state.reserved && !state.not_responding) return {"resv", "reserved"};
   return kBaseWords[std::to_underlying(state.base)].words;
 }
 
 std::string_view mark_for(NodeState state) {
+  const bool says_maintenance = state.base == BaseState::idle && !state.drain && !state.completing;
+  if (state.maintenance && !says_maintenance) return "$";
   if (state.not_responding) return "*";
   return state.completing && !state.drain && state.base == BaseState::allocated ? "+" : "";
 }
@@ -54,6 +58,8 @@ NodeState state_of(const Node& node) {
   return {.not_responding = !node.connected && base != BaseState::future,
           .completing = node.use.completing_jobs != 0,
           .drain = node.status.drain,
+          .maintenance = node.in_maintenance,
+          .reserved = node.reserved,
           .base = base};
 }
 
@@ -73,6 +79,8 @@ std::vector<std::string> state_flag_names(NodeState state) {
   std::vector<std::string> names;
   if (state.completing) names.emplace_back("COMPLETING");
   if (state.drain) names.emplace_back("DRAIN");
+  if (state.maintenance) names.emplace_back("MAINTENANCE");
+  if (state.reserved) names.emplace_back("RESERVED");
   if (state.not_responding) names.emplace_back("NOT_RESPONDING");
   return names;
 }

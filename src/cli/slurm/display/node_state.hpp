@@ -17,13 +17,17 @@ struct NodeState {
   bool not_responding = false;
   bool completing = false;
   bool drain = false;
+  bool maintenance = false;
+  bool reserved = false;
   BaseState base = BaseState::unknown;
 
   bool busy() const { return completing || base == BaseState::allocated || base == BaseState::mixed; }
 
   // Its place when sinfo sorts by state.
   int rank() const {
-    return (not_responding ? 32 : 0) + (completing ? 16 : 0) + (drain ? 8 : 0) + static_cast<int>(base);
+    const int flags =
+        (maintenance ? 16 : 0) + (not_responding ? 8 : 0) + (completing ? 4 : 0) + (drain ? 2 : 0) + (reserved ? 1 : 0);
+    return flags * 8 + static_cast<int>(base);
   }
 };
 

@@ -1,4 +1,11 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/host_list.hpp"
 #include "cli/slurm/commands.hpp"
+#include "cli/slurm/display/cells.hpp"
+#include "cli/slurm/display/times.hpp"
 #include "cli/slurm/info/json.hpp"
 #include "cli/slurm/info/options.hpp"
 #include "cli/slurm/info/rows.hpp"
@@ -22,6 +29,30 @@ void print_table(const ClusterView& cluster, const Options& options) {
   table.print_rows(rows);
 }
 
+Result<> print_reservations(const Options& options) {
+  const auto reserves = fetch(ListReserves{}, "slurm_load_reservations");
+  TRY(reserves);
+  if (reserves->reservations.empty()) {
+    print("No reservations in the system\n");
+    return {};
+  }
+  std::size_t width = std::string_view("RESV_NAME").size();
+  for (const ReservationView& view : reserves->reservations) {
+    width = std::max(width, view.reservation.name.size());
+  }
+  const auto print_line = [&](std::string_view name, const auto&... rest) {
+    print(fmt::format("{:{}}  {:>8}  {:>19}  {:>19}  {:>11}  {}\n", name, width, rest...));
+  };
+  if (!options.no_header) print_line("RESV_NAME", "STATE", "START_TIME", "END_TIME", "DURATION", "NODELIST");
+  for (const ReservationView& view : reserves->reservations) {
+    const Period& period = view.reservation.period;
+    print_line(view.reservation.name, period.contains(reserves->now) ? "ACTIVE" : "INACTIVE", time_text(period.from),
+               time_text(period.until), format_duration(whole_seconds(period.until - period.from)),
+               or_null(fold_hosts(view.reservation.nodes)));
+  }
+  return {};
+}
+
 Result<> list_once(const Options& options) {
   const auto cluster = fetch(DescribeCluster{}, "slurm_load_partitions");
   TRY(cluster);
@@ -29,7 +60,7 @@ Result<> list_once(const Options& options) {
   if (options.json) {
     print_json(*cluster, options);
   } else if (options.reservations) {
-    print("No reservations in the system\n");
+    return print_reservations(options);
   } else {
     print_table(*cluster, options);
   }

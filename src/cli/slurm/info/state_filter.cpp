@@ -33,7 +33,9 @@ constexpr auto kTests = std::to_array<NamedTest>({
     {"drng,draining", [](NodeState s) { return s.drain && s.busy(); }},
     {"comp,completing", [](NodeState s) { return s.completing; }},
     {"no_respond,not_responding", [](NodeState s) { return s.not_responding; }},
-    {"cloud,fail,failing,inval,invalid_reg,maint,npc,perfctrs,plnd,planned,resv,reserved,power_down,powering_down,"
+    {"maint", [](NodeState s) { return s.maintenance; }},
+    {"resv,reserved", [](NodeState s) { return s.reserved; }},
+    {"cloud,fail,failing,inval,invalid_reg,npc,perfctrs,plnd,planned,power_down,powering_down,"
      "powered_down,power_up,powering_up,reboot,reboot^,reboot_issued,reboot_requested",
      [](NodeState /*state*/) { return false; }},
 });

@@ -39,6 +39,8 @@ std::string_view obstacle(Reason reason) {
       return "Requested partition configuration not available now";
     case Reason::required_node_unavailable:
     case Reason::nodes_unavailable:
+    case Reason::nodes_in_maintenance:
+    case Reason::nodes_reserved:
       return "Required node not available (down, drained or reserved)";
     default:
       return {};
