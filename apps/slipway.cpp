@@ -28,6 +28,8 @@ constexpr std::array kLinkedCommands{
     Command{"scancel", slurm::scancel, "Cancel or signal jobs"},
     Command{"sinfo", slurm::sinfo, "List partitions and nodes"},
     Command{"sacct", slurm::sacct, "List the history of jobs"},
+    Command{"seff", slurm::seff, "Show how well a job used its resources"},
+    Command{"sreport", slurm::sreport, "Report on past use"},
     Command{"sstat", slurm::sstat, "Show what running steps have used"},
     Command{"scontrol", slurm::scontrol, "Show and change jobs, nodes and partitions"},
 };
@@ -38,6 +40,7 @@ constexpr std::array kSubcommands{
     Command{"status", native::status, "Show the cluster's health"},
     Command{"attach", native::attach, "Run a shell or command inside a running job"},
     Command{"logs", native::logs, "Show a job's output, from any host"},
+    Command{"history", slurm::manage_history, "Export finished jobs, or purge old ones"},
     Command{"token", native::token, "Make a token with which another machine can join"},
     Command{"check", slurm::check_script, "Show how a job script's directives are understood"},
     Command{"config", native::config, "Validate a slurm.conf"},

@@ -1,5 +1,7 @@
 #include "controller/committer.hpp"
 
+#include "os/host.hpp"
+
 namespace slipway::controller {
 namespace {
 
@@ -17,6 +19,7 @@ void Committer::commit(Batch batch) {
 }
 
 Result<std::vector<Encoded>> Committer::carry_out(Batch& batch) {
+  chronicle_.note(batch, os::now());
   TRY(store_.commit(batch.writes));
   if (batch.publication.configuration) settings_ = batch.publication.configuration->settings;
   reader_->publish(std::move(batch.publication));

@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 
+#include "controller/chronicle.hpp"
 #include "controller/mailer.hpp"
 #include "controller/reader.hpp"
 
@@ -29,6 +30,7 @@ class Committer {
   Done done_;
   std::shared_ptr<const Settings> settings_;
   std::map<Key, std::string> recent_payloads_;
+  Chronicle chronicle_;
   Mailer mailer_;
   Worker worker_{"commits"};
 };

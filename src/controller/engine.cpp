@@ -168,6 +168,8 @@ Batch Engine::take_batch() {
     payloads_after_sweep_ = stored_payloads_.size();
   }
 
+  purge_if_due(os::now());
+
   Batch batch = std::exchange(batch_, {});
   batch.publication.jobs.insert(batch.publication.jobs.end(), changes.jobs.begin(), changes.jobs.end());
   batch.publication.forgotten = std::move(changes.forgotten);

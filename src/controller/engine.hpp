@@ -46,7 +46,7 @@ class Engine {
   void send(SessionId session, wire::ToAgent message) { batch_.outgoing.push_back({session, std::move(message)}); }
 
   Batch take_batch();
-  std::optional<Instant> next_timer() const { return cluster_.next_timer(); }
+  std::optional<Instant> next_timer() const;
 
  private:
   Engine(store::Store history, core::Cluster cluster, Receipts receipts, Authority& authority)
@@ -83,6 +83,8 @@ class Engine {
   Result<> reconfigure(const Result<ConfigText>& text, const std::string& author, std::string reason);
   void adopt(Configuration configuration);
   void watch(const std::vector<core::Client>& clients);
+  Result<Purged> purge_piece(Seconds age, Instant now);
+  void purge_if_due(Instant now);
   void keep_payload(Key key, std::string content);
 
   store::Store history_;
@@ -98,6 +100,7 @@ class Engine {
   std::size_t payloads_after_sweep_ = 0;
   std::shared_ptr<const core::Outlook> outlook_;
   Duration outlook_good_until_{0};  // By the uptime.
+  std::optional<Instant> next_purge_;
   Batch batch_;
 };
 

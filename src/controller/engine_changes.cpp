@@ -126,10 +126,6 @@ Result<ReservationChanged> Engine::carry_out(const Caller& caller, const ChangeR
   return cluster_.change_reservation(caller, request, os::now());
 }
 
-Result<Purged> Engine::carry_out(const Caller& /*caller*/, const PurgeHistory& /*request*/) {
-  return fail(Errc::unsupported, "the history cannot be purged");
-}
-
 Result<Token> Engine::carry_out(const Caller& caller, const IssueToken& request) {
   if (!caller.admin) return fail(Errc::admin_only, "only an admin may make a join token");
   if (request.role > HostRole::full) return fail(Errc::unsupported, "this controller does not know that role");

@@ -85,11 +85,16 @@ void ReadModel::apply(Publication publication) {
   }
 }
 
-std::vector<const Job*> ReadModel::resolve(const JobRef& ref) const {
+bool ReadModel::shows(const Caller& caller, const Job& job) const {
+  return may_see(caller, job, configuration_.settings->privacy);
+}
+
+std::vector<const Job*> ReadModel::resolve(const Caller& caller, const JobRef& ref) const {
   std::vector<const Job*> found;
   const auto consider = [&](JobId id) {
     const auto job = jobs_.find(id);
-    if (job != jobs_.end() && refers_to(ref, *job->second)) found.push_back(job->second.get());
+    if (job != jobs_.end() && refers_to(ref, *job->second) && shows(caller, *job->second))
+      found.push_back(job->second.get());
   };
   if (const auto array = arrays_.find(ref.id); array != arrays_.end()) {
     std::ranges::for_each(array->second.members, consider);
@@ -116,12 +121,12 @@ Result<JobList> ReadModel::answer(const Caller& caller, const ListJobs& query) c
   std::vector<Job> found;
   if (query.filter.jobs.empty()) {
     for (const auto& [id, job] : jobs_) {
-      if (matches_attributes(query.filter, *job)) found.push_back(*job);
+      if (matches_attributes(query.filter, *job) && shows(caller, *job)) found.push_back(*job);
     }
   }
   std::map<JobId, const Job*> named;
   for (const JobRef& ref : query.filter.jobs) {
-    for (const Job* job : resolve(ref)) {
+    for (const Job* job : resolve(caller, ref)) {
       if (matches_attributes(query.filter, *job)) named.emplace(job->id, job);
     }
   }
@@ -140,20 +145,6 @@ Result<JobList> ReadModel::answer(const Caller& caller, const ListJobs& query) c
   return list;
 }
 
-Result<JobList> ReadModel::answer(const Caller& caller, const ListHistory& query) {
-  auto found = history_.history(query);
-  TRY(found);
-  JobList list = list_of(caller, *std::move(found));
-  for (const Job& job : list.jobs) {
-    if (!query.with_steps || job.steps_created == 0) continue;
-    auto steps = history_.find_steps(job.run());
-    TRY(steps);
-    std::ranges::copy_if(*steps, std::back_inserter(list.steps),
-                         [](const Step& step) { return step.started.has_value(); });
-  }
-  return list;
-}
-
 Result<ClusterView> ReadModel::answer(const Caller& caller, const DescribeCluster& /*query*/) const {
   ClusterView view = about_;
   view.now = os::now();
@@ -166,7 +157,7 @@ Result<ClusterView> ReadModel::answer(const Caller& caller, const DescribeCluste
 }
 
 Result<Script> ReadModel::answer(const Caller& caller, const FetchScript& query) {
-  const auto found = resolve(query.job);
+  const auto found = resolve(caller, query.job);
   if (found.empty()) return no_such_job(query.job);
   const JobSpec& spec = *found.front()->spec;
   if (!caller.admin && caller.identity.uid != spec.owner.uid) {
@@ -179,19 +170,19 @@ Result<Script> ReadModel::answer(const Caller& caller, const FetchScript& query)
   return Script{**script};
 }
 
-Result<JobOutcome> ReadModel::answer(const Caller& /*caller*/, const AwaitJob& query) {
-  if (const auto job = jobs_.find(query.job); job != jobs_.end()) {
+Result<JobOutcome> ReadModel::answer(const Caller& caller, const AwaitJob& query) {
+  if (const auto job = jobs_.find(query.job); job != jobs_.end() && shows(caller, *job->second)) {
     const auto array = arrays_.find(query.job);
     const bool finished = array == arrays_.end() ? job->second->finished() : array->second.unfinished == 0;
     return finished ? outcome_of(*job->second) : JobOutcome{};
   }
-  const auto past = find_job(query.job);
+  const auto past = find_job(caller, query.job);
   TRY(past);
   return past->finished() ? outcome_of(*past) : JobOutcome{};
 }
 
-Result<RunProgress> ReadModel::answer(const Caller& /*caller*/, const AwaitRun& query) {
-  auto job = find_job(query.job);
+Result<RunProgress> ReadModel::answer(const Caller& caller, const AwaitRun& query) {
+  auto job = find_job(caller, query.job);
   TRY(job);
   RunProgress progress{.job = *std::move(job), .cluster = about_.name};
   if (query.step) {
@@ -210,16 +201,12 @@ Result<AccountsView> ReadModel::answer(const Caller& /*caller*/, const DescribeA
   return AccountsView{.accounts = *accounts_, .cluster = about_.name};
 }
 
-Result<UsageSummary> ReadModel::answer(const Caller& /*caller*/, const SummarizeUsage& /*query*/) {
-  return fail(Errc::unsupported, "the history cannot be summed up");
-}
-
-Result<Job> ReadModel::find_job(JobId id) {
-  if (const auto job = jobs_.find(id); job != jobs_.end()) return *job->second;
-  auto past = history_.find_jobs(id, store::Store::Scope::record);
-  TRY(past);
-  if (past->empty()) return no_such_job({id});
-  return std::move(past->front());
+Result<Job> ReadModel::find_job(const Caller& caller, JobId id) {
+  const auto live = jobs_.find(id);
+  auto found = live != jobs_.end() ? std::vector{*live->second} : history_.find_jobs(id, store::Store::Scope::record);
+  TRY(found);
+  if (found->empty() || !shows(caller, found->front())) return no_such_job({id});
+  return std::move(found->front());
 }
 
 Result<Step> ReadModel::find_step(RunId run) {

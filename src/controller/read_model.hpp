@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "controller/batch.hpp"
+#include "controller/historian.hpp"
 #include "core/outlook.hpp"
 #include "store/store.hpp"
 
@@ -20,13 +21,13 @@ class ReadModel {
   void set_outlook(std::shared_ptr<const core::Outlook> outlook) { outlook_ = std::move(outlook); }
 
   Result<JobList> answer(const Caller& caller, const ListJobs& query) const;
-  Result<JobList> answer(const Caller& caller, const ListHistory& query);
   Result<ClusterView> answer(const Caller& caller, const DescribeCluster& query) const;
   Result<Script> answer(const Caller& caller, const FetchScript& query);
   Result<JobOutcome> answer(const Caller& caller, const AwaitJob& query);
   Result<RunProgress> answer(const Caller& caller, const AwaitRun& query);
   Result<AccountsView> answer(const Caller& caller, const DescribeAccounts& query) const;
-  Result<UsageSummary> answer(const Caller& caller, const SummarizeUsage& query);
+
+  Viewpoint viewpoint_of(const Caller& caller) const { return {caller, configuration_.settings, accounts_}; }
 
  private:
   struct Array {
@@ -35,8 +36,9 @@ class ReadModel {
   };
 
   void count(const Job& job, int sign);
-  std::vector<const Job*> resolve(const JobRef& ref) const;
-  Result<Job> find_job(JobId id);
+  bool shows(const Caller& caller, const Job& job) const;
+  std::vector<const Job*> resolve(const Caller& caller, const JobRef& ref) const;
+  Result<Job> find_job(const Caller& caller, JobId id);
   Result<Step> find_step(RunId run);
   std::vector<std::string> hidden_from(const Caller& caller) const;
   JobList list_of(const Caller& caller, std::vector<Job> jobs) const;

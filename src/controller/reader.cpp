@@ -40,28 +40,47 @@ void Reader::ask(Ticket ticket, Caller caller, Query query, std::shared_ptr<cons
   }
   worker_.post([this, ticket, caller = std::move(caller), query = std::move(query), outlook = std::move(outlook)] {
     if (outlook) model_.set_outlook(outlook);
-    answer_or_hold(ticket, caller, query);
+    route(ticket, caller, query);
   });
 }
 
 void Reader::release_waiters() {
   worker_.post([this] {
     for (const auto& [awaited, waiter] : std::exchange(waiters_, {})) {
-      deliver_(encode_reply(waiter.ticket, answer({}, waiter.query)));
+      deliver_(encode_reply(waiter.ticket, answer(waiter.caller, waiter.query)));
     }
   });
 }
 
+void Reader::route(Ticket ticket, const Caller& caller, const Query& query) {
+  const auto answered = [this, ticket](const Reply& reply) { deliver_(encode_reply(ticket, reply)); };
+  if (const auto* const search = std::get_if<ListHistory>(&query)) {
+    const bool is_survey = search->filter.jobs.empty() && search->filter.names.empty();
+    (is_survey ? surveys_ : lookups_).ask(model_.viewpoint_of(caller), *search, answered);
+  } else if (const auto* const report = std::get_if<SummarizeUsage>(&query)) {
+    surveys_.ask(model_.viewpoint_of(caller), *report, answered);
+  } else {
+    answer_or_hold(ticket, caller, query);
+  }
+}
+
 Reply Reader::answer(const Caller& caller, const Query& query) {
-  return std::visit([&](const auto& asked) { return to_reply(model_.answer(caller, asked)); }, query);
+  const auto from_model = [&]<class Asked>(const Asked& asked) -> Reply {
+    if constexpr (std::is_same_v<Asked, ListHistory> || std::is_same_v<Asked, SummarizeUsage>) {
+      invariant_failed("a historian answers", __FILE__, __LINE__);
+    } else {
+      return to_reply(model_.answer(caller, asked));
+    }
+  };
+  return std::visit(from_model, query);
 }
 
 void Reader::answer_or_hold(Ticket ticket, const Caller& caller, const Query& query) {
   const Reply reply = answer(caller, query);
   if (const auto* const outcome = std::get_if<JobOutcome>(&reply); outcome && !outcome->finished) {
-    waiters_.emplace(Awaited{std::get<AwaitJob>(query).job, {}}, Waiter{ticket, query});
+    waiters_.emplace(Awaited{std::get<AwaitJob>(query).job, {}}, Waiter{ticket, caller, query});
   } else if (const auto* const progress = std::get_if<RunProgress>(&reply); progress && !progress->reached) {
-    waiters_.emplace(Awaited{progress->job.id, std::get<AwaitRun>(query).step}, Waiter{ticket, query});
+    waiters_.emplace(Awaited{progress->job.id, std::get<AwaitRun>(query).step}, Waiter{ticket, caller, query});
   } else {
     deliver_(encode_reply(ticket, reply));
   }
@@ -73,7 +92,7 @@ void Reader::wake_waiters(Awaited awaited) {
     woken.push_back(std::move(waiter.mapped()));
   }
   for (const Waiter& waiter : woken) {
-    answer_or_hold(waiter.ticket, {}, waiter.query);
+    answer_or_hold(waiter.ticket, waiter.caller, waiter.query);
   }
 }
 

@@ -12,9 +12,12 @@ namespace slipway::controller {
 // order, so a command always sees its own changes.
 class Reader {
  public:
-  // `deliver` is called on that thread.
-  Reader(ReadModel model, std::function<void(Encoded)> deliver)
-      : model_(std::move(model)), deliver_(std::move(deliver)) {}
+  // `deliver` is called on that thread, or on a historian's.
+  Reader(ReadModel model, store::Store for_lookups, store::Store for_surveys, std::function<void(Encoded)> deliver)
+      : model_(std::move(model)),
+        deliver_(std::move(deliver)),
+        lookups_("lookups", std::move(for_lookups)),
+        surveys_("surveys", std::move(for_surveys)) {}
 
   void publish(Publication publication);
   // The outlook, if there is one, completes this and later lists of jobs.
@@ -28,9 +31,11 @@ class Reader {
 
   struct Waiter {
     Ticket ticket;
+    Caller caller;
     Query query;
   };
 
+  void route(Ticket ticket, const Caller& caller, const Query& query);
   Reply answer(const Caller& caller, const Query& query);
   void answer_or_hold(Ticket ticket, const Caller& caller, const Query& query);
   void wake_waiters(Awaited awaited);
@@ -38,6 +43,8 @@ class Reader {
   ReadModel model_;
   std::function<void(Encoded)> deliver_;
   std::multimap<Awaited, Waiter> waiters_;
+  Historian lookups_;  // For jobs by their ids or names, which others' long searches must not delay.
+  Historian surveys_;
   Worker worker_{"queries"};
 };
 

@@ -39,6 +39,10 @@ Result<> Server::start(store::Store store, const Address& listen) {
   TRY(for_engine);
   auto for_queries = store::Store::open(dir_.store());
   TRY(for_queries);
+  auto for_lookups = store::Store::open(dir_.store());
+  TRY(for_lookups);
+  auto for_surveys = store::Store::open(dir_.store());
+  TRY(for_surveys);
   auto engine = Engine::load(*std::move(for_engine), std::move(foundation_), authority_, address);
   TRY(engine);
   engine_ = *std::move(engine);
@@ -49,9 +53,9 @@ Result<> Server::start(store::Store store, const Address& listen) {
                           .controller_address = address,
                           .controller_version = std::string(product_version()),
                           .controller_started = os::now()};
-  reader_.emplace(ReadModel(*std::move(for_queries), about), [this](Encoded reply) {
-    loop_.post([this, reply = std::move(reply)] { gateway_->deliver(reply); });
-  });
+  reader_.emplace(
+      ReadModel(*std::move(for_queries), about), *std::move(for_lookups), *std::move(for_surveys),
+      [this](Encoded reply) { loop_.post([this, reply = std::move(reply)] { gateway_->deliver(reply); }); });
   committer_.emplace(std::move(store), *reader_, [this](Result<std::vector<Encoded>> messages) {
     loop_.post([this, messages = std::move(messages)] { on_committed(messages); });
   });

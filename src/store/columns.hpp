@@ -1,9 +1,12 @@
 // Model values as SQL values.
 #pragma once
 
+#include <vector>
+
 #include "base/time.hpp"
 #include "model/ids.hpp"
 #include "store/sqlite.hpp"
+#include "wire/codec.hpp"
 
 namespace slipway::store {
 
@@ -24,6 +27,24 @@ inline Instant instant_in(const Row& row, int column) {
 inline Key key_in(const Row& row, int first_column) {
   return {static_cast<std::uint64_t>(row.number(first_column)),
           static_cast<std::uint64_t>(row.number(first_column + 1))};
+}
+
+template <class Record>
+Result<Record> decode_record(std::string_view bytes) {
+  auto record = wire::decode<Record>(bytes);
+  if (!record) return fail(Errc::invalid_input, "the store holds a damaged record", "put back a copy of the store");
+  return record;
+}
+
+// Collects the records in the first column.
+template <class Record>
+Database::RowHandler append_to(std::vector<Record>& records) {
+  return [&records](const Row& row) -> Result<> {
+    auto record = decode_record<Record>(row.bytes(0));
+    TRY(record);
+    records.push_back(*std::move(record));
+    return {};
+  };
 }
 
 }  // namespace slipway::store

@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "store/columns.hpp"
@@ -9,20 +7,11 @@
 namespace slipway::store {
 namespace {
 
-template <class Record>
-Result<Record> decode_record(const Row& row, int column) {
-  auto record = wire::decode<Record>(row.bytes(column));
-  if (!record) return fail(Errc::invalid_input, "the store holds a damaged record", "put back a copy of the store");
-  return record;
-}
-
 // Collects the jobs in the first column. Neighbours with the same description, as an array's tasks have, share it.
-template <class Wanted>
-Database::RowHandler collect(std::vector<Job>& jobs, Wanted wanted) {
-  return [&jobs, wanted](const Row& row) -> Result<> {
-    auto job = decode_record<Job>(row, 0);
+Database::RowHandler collect(std::vector<Job>& jobs) {
+  return [&jobs](const Row& row) -> Result<> {
+    auto job = decode_record<Job>(row.bytes(0));
     TRY(job);
-    if (!wanted(*job)) return {};
     if (job->array && !jobs.empty() && wire::encode(*jobs.back().spec) == wire::encode(*job->spec)) {
       job->spec = jobs.back().spec;
     }
@@ -31,45 +20,10 @@ Database::RowHandler collect(std::vector<Job>& jobs, Wanted wanted) {
   };
 }
 
-Database::RowHandler collect(std::vector<Job>& jobs) {
-  return collect(jobs, [](const Job& /*job*/) { return true; });
-}
-
-template <class Record>
-Database::RowHandler append_to(std::vector<Record>& records) {
-  return [&records](const Row& row) -> Result<> {
-    auto record = decode_record<Record>(row, 0);
-    TRY(record);
-    records.push_back(*std::move(record));
-    return {};
-  };
-}
-
 void sort_without_repeats(std::vector<Job>& jobs) {
   std::ranges::sort(jobs, {}, &Job::run);
   const auto repeats = std::ranges::unique(jobs, {}, &Job::run);
   jobs.erase(repeats.begin(), repeats.end());
-}
-
-Result<> search(Database& database, std::string_view table, const ListHistory& query, std::vector<Job>& jobs) {
-  const JobFilter& filter = query.filter;
-  const Instant since = query.since.value_or(Instant::min());
-  const Instant until = query.until.value_or(Instant::max());
-  const auto in_window = [&](const Job& job) {
-    return job.submitted <= until && (!job.finished() || *job.ended >= since) && matches_attributes(filter, job);
-  };
-
-  for (const JobRef& ref : filter.jobs) {
-    TRY(database.run(fmt::format("SELECT record FROM {} WHERE id = ?1 OR array_id = ?1", table), {column(ref.id)},
-                     collect(jobs, [&](const Job& job) { return refers_to(ref, job) && in_window(job); })));
-  }
-  if (!filter.jobs.empty()) return {};
-
-  constexpr std::string_view kWindow =
-      "(ended IS NULL OR ended >= ?1) AND submitted <= ?2 AND (?3 IS NULL OR uid = ?3)";
-  const Value only_user = filter.users.size() == 1 ? column(filter.users.front()) : Value();
-  return database.run(fmt::format("SELECT record FROM {} WHERE {}", table, kWindow),
-                      {column(since), column(until), only_user}, collect(jobs, in_window));
 }
 
 }  // namespace
@@ -92,7 +46,8 @@ Result<Foundation> Store::load_foundation() {
     found.tokens.push_back({key_in(row, 0), static_cast<HostRole>(row.number(2)), instant_in(row, 3)});
   }));
   TRY(each("SELECT high, low FROM payloads", [&](const Row& row) { found.payloads.insert(key_in(row, 0)); }));
-  TRY(each("SELECT max(id) FROM jobs", [&](const Row& row) { found.last_job = static_cast<JobId>(row.number(0)); }));
+  TRY(each("SELECT max(ifnull((SELECT max(id) FROM jobs), 0), id) FROM last_purged_job",
+           [&](const Row& row) { found.last_job = static_cast<JobId>(row.number(0)); }));
 
   TRY(database_.run("SELECT record FROM nodes", {}, append_to(found.nodes)));
   TRY(database_.run("SELECT record FROM steps WHERE live", {}, append_to(found.live_steps)));
@@ -104,7 +59,7 @@ Result<Foundation> Store::load_foundation() {
   constexpr std::string_view kNewest =
       "SELECT version, created, author, reason, record FROM configs ORDER BY 1 DESC LIMIT 1";
   TRY(database_.run(kNewest, {}, [&](const Row& row) -> Result<> {
-    auto text = decode_record<ConfigText>(row, 4);
+    auto text = decode_record<ConfigText>(row.bytes(4));
     TRY(text);
     found.config = {static_cast<std::uint64_t>(row.number(0)), instant_in(row, 1), std::string(row.bytes(2)),
                     std::string(row.bytes(3)), *std::move(text)};
@@ -155,16 +110,6 @@ Result<std::vector<Step>> Store::find_steps(RunId run) {
                      column(run.step.value_or(kFirstVisit))},
                     append_to(steps)));
   return steps;
-}
-
-Result<std::vector<Job>> Store::history(const ListHistory& query) {
-  std::vector<Job> jobs;
-  TRY(database_.transaction("BEGIN", [&]() -> Result<> {
-    TRY(search(database_, "jobs", query, jobs));
-    return query.all_attempts ? search(database_, "past_attempts", query, jobs) : Result<>();
-  }));
-  sort_without_repeats(jobs);
-  return jobs;
 }
 
 }  // namespace slipway::store

@@ -41,6 +41,38 @@ struct Authority {
   std::string certificate;
 };
 
+struct NodeCondition {
+  bool down = false;  // It has no jobs, and can take none.
+  TresList capacity;
+
+  bool operator==(const NodeCondition&) const = default;
+};
+
+struct NodePeriod {
+  std::string node;
+  Period period;
+  NodeCondition condition;
+};
+
+// What has changed of the cluster itself, as reports see it.
+struct TimelineNews {
+  Instant at;
+  bool starts_afresh = false;                                 // Any node that `nodes` lacks has left.
+  std::map<std::string, std::optional<NodeCondition>> nodes;  // Nothing for one that has left.
+  std::optional<std::vector<Reservation>> reservations;       // All that there are.
+
+  bool empty() const { return !starts_afresh && nodes.empty() && !reservations; }
+};
+
+// When one attempt of a job waited and ran. One that never started does so as it ends.
+struct Span {
+  Instant eligible;
+  Instant started;
+  Instant ended;
+  Duration suspended{0};
+  std::uint64_t copies = 1;  // Of an array's tasks that waited together.
+};
+
 // All of it is committed, or none.
 struct Writes {
   std::vector<std::shared_ptr<const Job>> jobs;
@@ -57,11 +89,13 @@ struct Writes {
   std::shared_ptr<const Accounts> accounts;
   std::optional<std::vector<Reservation>> reservations;  // In place of all that there were.
   std::vector<UsageRecord> usage;
+  TimelineNews timeline;
+  std::vector<JobId> purged_jobs;
 
   bool empty() const {
     return jobs.empty() && past_attempts.empty() && steps.empty() && nodes.empty() && payloads.empty() &&
            !payloads_to_keep && receipts.empty() && !drop_receipts_through && configs.empty() && tokens.empty() &&
-           !authority && !accounts && !reservations && usage.empty();
+           !authority && !accounts && !reservations && usage.empty() && timeline.empty() && purged_jobs.empty();
   }
 };
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <span>
 
 namespace slipway::store {
 namespace {
@@ -76,11 +77,62 @@ constexpr std::array kMigrations{R"sql(
     record         BLOB NOT NULL,
     PRIMARY KEY (account, user_name, partition_name, qos)
   ) WITHOUT ROWID;
+)sql",
+                                 R"sql(
+  -- An index holds all that a search tests, so that only wanted records are read. Those by name and user take a job
+  -- in once, when it finishes.
+  ALTER TABLE jobs ADD COLUMN name BLOB;
+  ALTER TABLE jobs ADD COLUMN task INTEGER;  -- Null outside an array, and while its tasks are folded.
+  DROP INDEX jobs_by_end;
+  DROP INDEX jobs_by_array;
+  CREATE INDEX jobs_by_end ON jobs (ended, submitted);
+  CREATE INDEX jobs_by_array ON jobs (array_id, task) WHERE array_id IS NOT NULL;
+  CREATE INDEX jobs_by_name ON jobs (name, ended, submitted, uid) WHERE ended IS NOT NULL;
+  CREATE INDEX jobs_by_user ON jobs (uid, ended, submitted) WHERE ended IS NOT NULL;
+
+  ALTER TABLE past_attempts ADD COLUMN name BLOB;
+  ALTER TABLE past_attempts ADD COLUMN task INTEGER;
+  CREATE INDEX past_attempts_by_name ON past_attempts (name, ended);
+  CREATE INDEX past_attempts_by_user ON past_attempts (uid, ended);
+
+  CREATE TABLE last_purged_job (id INTEGER NOT NULL);
+  INSERT INTO last_purged_job VALUES (0);
+
+  CREATE TABLE charges (id INTEGER PRIMARY KEY, record BLOB NOT NULL UNIQUE);
+  CREATE TABLE spans (
+    ended     INTEGER NOT NULL,
+    job       INTEGER NOT NULL,
+    attempt   INTEGER NOT NULL,
+    eligible  INTEGER NOT NULL,
+    started   INTEGER NOT NULL,
+    suspended INTEGER NOT NULL,
+    copies    INTEGER NOT NULL,
+    charge    INTEGER NOT NULL,
+    PRIMARY KEY (ended, job, attempt)
+  ) WITHOUT ROWID;
+
+  CREATE TABLE node_periods (
+    node     BLOB NOT NULL,
+    since    INTEGER NOT NULL,
+    until    INTEGER,  -- Null while it lasts.
+    down     INTEGER NOT NULL,
+    capacity BLOB NOT NULL
+  );
+  CREATE INDEX node_periods_by_end ON node_periods (until, node);
+
+  CREATE TABLE reservation_periods (
+    name   BLOB NOT NULL,
+    since  INTEGER NOT NULL,
+    until  INTEGER NOT NULL,
+    record BLOB NOT NULL,
+    PRIMARY KEY (name, since)
+  );
+  CREATE INDEX reservation_periods_by_end ON reservation_periods (until);
 )sql"};
 
 }  // namespace
 
-Result<> prepare_schema(Database& database) {
+Result<> prepare_schema(Database& database, const Completion& complete) {
   const auto version = database.number("PRAGMA user_version");
   TRY(version);
   const auto application = database.number("PRAGMA application_id");
@@ -97,12 +149,16 @@ Result<> prepare_schema(Database& database) {
   }
 
   TRY(database.run_script("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL"));
-  for (std::int64_t from = *version; from < std::ssize(kMigrations); ++from) {
-    const std::string script = fmt::format("{}; PRAGMA application_id = {}; PRAGMA user_version = {}",
-                                           kMigrations.at(from), kApplicationId, from + 1);
-    TRY(database.transaction("BEGIN IMMEDIATE", [&] { return database.run_script(script.c_str()); }));
-  }
-  return {};
+  if (*version == std::ssize(kMigrations)) return {};
+  return database.transaction("BEGIN IMMEDIATE", [&]() -> Result<> {
+    for (const char* const migration : std::span(kMigrations).subspan(*version)) {
+      TRY(database.run_script(migration));
+    }
+    TRY(complete(*version));
+    const std::string marks =
+        fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", kApplicationId, kMigrations.size());
+    return database.run_script(marks.c_str());
+  });
 }
 
 }  // namespace slipway::store

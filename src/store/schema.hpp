@@ -4,7 +4,10 @@
 
 namespace slipway::store {
 
+// Does what SQL cannot for a store that had that version, once it has the present tables.
+using Completion = std::function<Result<>(std::int64_t version)>;
+
 // Creates the tables or migrates them. A file of a newer version, or of another program, is refused untouched.
-Result<> prepare_schema(Database& database);
+Result<> prepare_schema(Database& database, const Completion& complete);
 
 }  // namespace slipway::store

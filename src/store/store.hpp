@@ -27,14 +27,30 @@ class Store {
   enum class Scope : std::uint8_t { record, family };
   Result<std::vector<Job>> find_jobs(JobId id, Scope scope);
 
-  // Ascending by id and attempt.
-  Result<std::vector<Job>> history(const ListHistory& query);
+  // One page, with only its jobs, its steps and where the next begins. Ascending by id and attempt.
+  Result<JobList> history(const ListHistory& query);
+
+  // Those that may be purged, the oldest first. An array's lead is not, while it has other tasks here.
+  Result<std::vector<JobId>> oldest_jobs(Instant ended_before, std::uint32_t limit);
+
+  // Of every job that may have waited or run in the period, even if it has been purged. Charges are numbered from 0 in
+  // the order in which they first appear.
+  using SpanHandler = std::function<void(const Span& span, std::size_t number, const Charge& charge)>;
+  Result<> for_each_span(Period period, Instant now, const SpanHandler& handle);
+
+  // Cut to the period, and in the order of their beginnings.
+  Result<std::vector<NodePeriod>> node_periods(Period period);
+
+  // Each occurrence, until it ended or was deleted.
+  Result<std::vector<Reservation>> reservations_during(Period period);
 
   // All of an attempt's steps in order, or just the one that `run` names.
   Result<std::vector<Step>> find_steps(RunId run);
 
  private:
   explicit Store(Database database) : database_(std::move(database)) {}
+
+  Result<> add_to_page(JobList& page, JobId id, const ListHistory& query);
 
   Database database_;
 };

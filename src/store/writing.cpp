@@ -1,4 +1,5 @@
 #include "store/columns.hpp"
+#include "store/ledger.hpp"
 #include "store/schema.hpp"
 #include "store/store.hpp"
 #include "wire/codec.hpp"
@@ -6,22 +7,56 @@
 namespace slipway::store {
 namespace {
 
-Value array_of(const Job& job) {
-  return job.array ? column(job.array->id) : Value();
+// Earlier versions had no names, tasks and spans, and billed by the CPU.
+constexpr std::int64_t kFirstVersionWithLedger = 3;
+
+constexpr std::string_view kPutJob =
+    "INSERT INTO jobs VALUES (?1, ?3, ?4, ?5, ?6, ?7, ?8, ?9) "
+    "ON CONFLICT DO UPDATE SET submitted = ?5, ended = ?6, record = ?7, name = ?8, task = ?9";
+constexpr std::string_view kPutPastAttempt =
+    "INSERT INTO past_attempts VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) "
+    "ON CONFLICT DO UPDATE SET record = ?7, name = ?8, task = ?9";
+
+Result<> put(Database& database, std::string_view sql, const Job& job) {
+  const Value array = job.array ? column(job.array->id) : Value();
+  const Value task = job.task() ? column(*job.task()) : Value();
+  const Value ended = job.finished() ? column(*job.ended) : Value();
+  TRY(database.run(sql, {column(job.id), column(job.attempt), array, column(job.spec->owner.uid), column(job.submitted),
+                         ended, wire::encode(job), job.spec->name, task}));
+  return job.finished() ? enter_span(database, job) : Result<>();
+}
+
+Result<> put_again(Database& database, std::string_view select, std::string_view sql) {
+  return database.run(select, {}, [&](const Row& row) -> Result<> {
+    auto job = decode_record<Job>(row.bytes(0));
+    TRY(job);
+    if (job->size.billing == 0) job->size.billing = job->size.cpus;
+    return put(database, sql, *job);
+  });
+}
+
+Result<> complete_migration(Database& database, std::int64_t version) {
+  if (version >= kFirstVersionWithLedger) return {};
+  TRY(put_again(database, "SELECT record FROM jobs", kPutJob));
+  return put_again(database, "SELECT record FROM past_attempts", kPutPastAttempt);
+}
+
+Result<> purge_jobs(Database& database, const Writes& writes) {
+  for (const JobId id : writes.purged_jobs) {
+    for (const char* const sql : {"DELETE FROM jobs WHERE id = ?", "DELETE FROM past_attempts WHERE id = ?",
+                                  "DELETE FROM steps WHERE job = ?", "UPDATE last_purged_job SET id = max(id, ?)"}) {
+      TRY(database.run(sql, {column(id)}));
+    }
+  }
+  return {};
 }
 
 Result<> write_jobs(Database& database, const Writes& writes) {
   for (const auto& job : writes.jobs) {
-    TRY(
-        database.run("INSERT INTO jobs VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT (id) DO UPDATE SET submitted = ?4, "
-                     "ended = ?5, record = ?6",
-                     {column(job->id), array_of(*job), column(job->spec->owner.uid), column(job->submitted),
-                      job->finished() ? column(*job->ended) : Value(), wire::encode(*job)}));
+    TRY(put(database, kPutJob, *job));
   }
   for (const Job& job : writes.past_attempts) {
-    TRY(database.run("INSERT INTO past_attempts VALUES (?, ?, ?, ?, ?, ?, ?)",
-                     {column(job.id), column(job.attempt), array_of(job), column(job.spec->owner.uid),
-                      column(job.submitted), column(*job.ended), wire::encode(job)}));
+    TRY(put(database, kPutPastAttempt, job));
   }
   return {};
 }
@@ -106,18 +141,20 @@ Result<> write_cluster(Database& database, const Writes& writes) {
 Result<Store> Store::open(const std::string& path) {
   auto database = Database::open(path);
   TRY(database);
-  TRY(prepare_schema(*database));
+  TRY(prepare_schema(*database, [&](std::int64_t version) { return complete_migration(*database, version); }));
   return Store(*std::move(database));
 }
 
 Result<> Store::commit(const Writes& writes) {
   if (writes.empty()) return {};
   return database_.transaction("BEGIN IMMEDIATE", [&]() -> Result<> {
+    TRY(purge_jobs(database_, writes));
     TRY(write_jobs(database_, writes));
     TRY(write_steps(database_, writes));
     TRY(write_payloads(database_, writes));
     TRY(write_receipts(database_, writes));
     TRY(write_accounting(database_, writes));
+    TRY(enter_timeline(database_, writes.timeline));
     return write_cluster(database_, writes);
   });
 }

@@ -1,6 +1,7 @@
 // What the store keeps.
 #include "wire/schema/accounts.hpp"
 #include "wire/schema/cluster.hpp"
+#include "wire/schema/history_requests.hpp"
 #include "wire/schema/job.hpp"
 #include "wire/schema/step.hpp"
 
@@ -14,6 +15,8 @@ WIRE_TYPE(ConfigText);
 WIRE_TYPE(Accounts);
 WIRE_TYPE(UsageRecord);
 WIRE_TYPE(Reservation);
+WIRE_TYPE(Charge);
+WIRE_TYPE(TresList);
 WIRE_TYPE(std::vector<std::string>);
 
 }  // namespace slipway::wire

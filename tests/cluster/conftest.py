@@ -11,7 +11,7 @@ import pytest
 
 pytest.register_assert_rewrite("harness", "network")
 
-from harness import CONFIGS, REPOSITORY, Cluster  # noqa: E402
+from harness import BUILT, CONFIGS, Cluster  # noqa: E402
 from network import Network  # noqa: E402
 
 
@@ -26,11 +26,10 @@ def open_folder():
 @pytest.fixture(scope="session")
 def programs():
     """A copy of the programs, since other users may be unable to enter the checkout."""
-    built = Path(os.environ.get("SLIPWAY_BIN", REPOSITORY / "build/bin"))
-    assert (built / "sbatch").resolve().name == "slipway", f"Slipway is not built in {built}: run scripts/build"
+    assert (BUILT / "sbatch").resolve().name == "slipway", f"Slipway is not built in {BUILT}: run scripts/build"
     os.umask(0o022)
     with open_folder() as folder:
-        shutil.copytree(built, folder / "bin", symlinks=True)
+        shutil.copytree(BUILT, folder / "bin", symlinks=True)
         subprocess.run(["chmod", "-R", "a+rX", folder], check=True)
         yield folder / "bin"
 

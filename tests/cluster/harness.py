@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 
 REPOSITORY = Path(__file__).resolve().parents[2]
+BUILT = Path(os.environ.get("SLIPWAY_BIN", REPOSITORY / "build/bin"))
 CONFIGS = REPOSITORY / "tests/clusters"
 
 # Only a test that fails waits this long.

@@ -41,6 +41,10 @@ JsonWriter& JsonWriter::value(const std::vector<std::string>& texts) {
   return end();
 }
 
+JsonWriter& JsonWriter::value(double number) {
+  return literal(nlohmann::json(number).dump());
+}
+
 JsonWriter& JsonWriter::literal(std::string_view word) {
   if (!std::exchange(after_key_, false) && !closers_.empty()) {
     if (!container_empty_) text_ += ',';

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace slipway::cli {
@@ -18,6 +19,7 @@ class JsonWriter {
 
   JsonWriter& value(std::string_view text);
   JsonWriter& value(const std::vector<std::string>& texts);
+  JsonWriter& value(double number);  // Null unless it is finite.
   JsonWriter& null() { return literal("null"); }
 
   template <std::integral Number>
@@ -36,6 +38,9 @@ class JsonWriter {
 
   // Ends in a newline once the outermost value is complete.
   const std::string& text() const { return text_; }
+
+  // What has been written since the last call, for a document that is printed as it grows.
+  std::string take_text() { return std::exchange(text_, {}); }
 
  private:
   JsonWriter& begin(char opener, char closer);

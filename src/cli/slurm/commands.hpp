@@ -14,8 +14,13 @@ int squeue(Arguments arguments);
 int sinfo(Arguments arguments);
 int sacct(Arguments arguments);
 int sstat(Arguments arguments);
+int seff(Arguments arguments);
+int sreport(Arguments arguments);
 
 int scontrol(Arguments arguments);
+
+// `slipway history`.
+int manage_history(Arguments arguments);
 
 // `slipway check`.
 int check_script(Arguments arguments);

@@ -2,8 +2,10 @@
 
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <filesystem>
+#include <iterator>
 
 namespace slipway::store {
 namespace {
@@ -46,6 +48,10 @@ std::vector<std::uint64_t> ids(const Result<std::vector<Job>>& jobs) {
     numbers.push_back(std::to_underlying(job.id));
   }
   return numbers;
+}
+
+std::vector<std::uint64_t> ids(const Result<JobList>& page) {
+  return ids(page.value().jobs);
 }
 
 // Every use is a new connection, so what is read has been through the file.
@@ -109,7 +115,59 @@ TEST_F(StoreTest, ListsEarlierAttemptsOnRequest) {
   EXPECT_THAT(ids(open().history({})), ElementsAre(1));
   const auto attempts = open().history({.all_attempts = true});
   ASSERT_THAT(ids(attempts), ElementsAre(1, 1));
-  EXPECT_EQ(attempts->back().attempt, Attempt{1});
+  EXPECT_EQ(attempts->jobs.back().attempt, Attempt{1});
+}
+
+TEST_F(StoreTest, FindsAJobByItsLatestName) {
+  Job renamed = waiting(1);
+  ASSERT_TRUE(open().commit(writing({renamed, waiting(2), ended_at(200, waiting(3, Uid{1000}))})));
+  renamed.spec = std::make_shared<const JobSpec>(JobSpec{.name = "other"});
+  ASSERT_TRUE(open().commit(writing({renamed})));
+  EXPECT_THAT(ids(open().history({.filter = {.names = {"train"}}})), ElementsAre(2, 3));
+  EXPECT_THAT(ids(open().history({.filter = {.users = {Uid{1000}}, .names = {"train"}}})), ElementsAre(3));
+  EXPECT_THAT(ids(open().history({.filter = {.names = {"other", "train"}}, .since = at(300)})), ElementsAre(1, 2));
+}
+
+TEST_F(StoreTest, PagesOfAnySizeMakeUpTheWhole) {
+  Writes writes;
+  for (std::uint32_t id = 1; id <= 20; ++id) {
+    Job job = waiting(id, Uid{id % 3});
+    if (id >= 10) job = in_array(10, 20 - id, job);
+    if (id % 4 == 0) {
+      writes.past_attempts.push_back(ended_at(150, job));
+      job.attempt = Attempt{1};
+    }
+    writes.jobs.push_back(std::make_shared<const Job>(id % 5 == 0 ? job : ended_at(400 - static_cast<int>(id), job)));
+  }
+  Store store = open();
+  ASSERT_TRUE(store.commit(writes));
+
+  for (const JobFilter& filter : {JobFilter{}, JobFilter{.users = {Uid{1}, Uid{2}}}, JobFilter{.names = {"train"}},
+                                  JobFilter{.jobs = {{JobId{10}}, {JobId{4}}}}}) {
+    const auto whole = ids(store.history({.filter = filter, .all_attempts = true}));
+    ASSERT_GT(whole.size(), 10);
+    for (const std::uint32_t limit : {0, 1, 2, 7, 20}) {
+      std::vector<std::uint64_t> paged;
+      for (std::optional after = JobId{}; after;) {
+        const auto page = store.history({.filter = filter, .all_attempts = true, .after = *after, .limit = limit});
+        std::ranges::copy(ids(page), std::back_inserter(paged));
+        after = page->more_after;
+      }
+      EXPECT_EQ(paged, whole) << limit;
+    }
+  }
+}
+
+TEST_F(StoreTest, CountsAnAttemptOnceHoweverOftenItIsWritten) {
+  Job job = ended_at(200, waiting(1));
+  job.started = at(150);
+  ASSERT_TRUE(open().commit(writing({job})));
+  ASSERT_TRUE(open().commit(writing({job})));
+  ASSERT_TRUE(open().commit({.past_attempts = {job}}));
+  std::vector<Instant> starts;
+  ASSERT_TRUE(open().for_each_span({at(0), at(300)}, at(300),
+                                   [&](const Span& span, auto, auto&) { starts.push_back(span.started); }));
+  EXPECT_THAT(starts, ElementsAre(at(150)));
 }
 
 TEST_F(StoreTest, DropsWhatIsNoLongerNeeded) {

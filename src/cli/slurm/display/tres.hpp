@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "model/job.hpp"
+#include "model/requests.hpp"
 
 namespace slipway::cli::slurm {
 
@@ -23,6 +23,7 @@ struct Tres {
   std::uint64_t nodes = 0;
   std::uint64_t billing = 0;
   std::vector<Gres> gres;  // Entries of one name are added up, whatever their types.
+  std::vector<License> licenses;
 };
 
 // One untyped entry for each name.
@@ -32,7 +33,12 @@ std::vector<Gres> totals_by_name(const std::vector<Gres>& list);
 Tres tres_of(const Job& job);
 
 // What it asks or asked for, which is less than it holds where it was given whole cores, or more nodes.
-Tres requested_tres_of(const Job& job);
+// Billing by weights then needs the `cluster`, and without it stays as it is for what the job holds.
+Tres requested_tres_of(const Job& job, const ClusterView& cluster = {});
+
+// All that it has, with the billing for all of it.
+Tres capacity_of(const Node& node, const ClusterView& cluster);
+Tres capacity_of(const Partition& partition, const ClusterView& cluster);
 
 // As squeue and scontrol have it: "cpu=2,mem=3600M,node=1,billing=2,gres/gpu=1".
 std::string tres_text(const Tres& tres, std::optional<SizeUnit> unit = std::nullopt);

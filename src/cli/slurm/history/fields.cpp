@@ -21,6 +21,7 @@ struct Field {
   Overflow overflow = Overflow::mark;
   TextOf for_job = nullptr;  // Null for a blank, as is the next.
   TextOf for_step = nullptr;
+  Needs needs;
 };
 
 std::string number(auto value) {
@@ -99,6 +100,35 @@ std::string requested_memory(const Row& row) {
   return memory_text(row.requested().memory, row.report.unit);
 }
 
+std::string association(const Row& row) {
+  return number(association_id(row.job, row.report.directory->accounts).value_or(0));
+}
+
+std::string qos_id(const Row& row) {
+  const Qos* const qos = row.report.directory->accounts.find_qos(row.spec().qos);
+  return number(qos ? qos->id : 0);
+}
+
+std::string reservation_id(const Row& row) {
+  const std::vector<Reservation>& known = row.report.directory->cluster.reservations;
+  const auto found = std::ranges::find(known, row.spec().reservation, &Reservation::name);
+  return found == known.end() ? "" : number(found->id);
+}
+
+// Like Slurm's, it is different for each attempt of each job.
+std::string record_index(const Row& row) {
+  return number(format_as(row.job.id) + std::uint64_t{format_as(row.job.attempt)} * 1'000'000'000'000);
+}
+
+// The spelling is Slurm's.
+std::string flags(const Row& row) {
+  return fmt::format("{}{}StartRecieved", scheduler_flag(row.job), row.job.started ? "," : "");
+}
+
+std::string requested_tres(const Row& row) {
+  return sorted_tres_text(row.requested(), row.report.unit);
+}
+
 // Nothing measures it, which Slurm shows as a blank only for a job that has started.
 std::string energy(const Row& row) {
   return !row.step && row.job.started ? "" : "0";
@@ -111,17 +141,12 @@ std::string cpu_text(Duration time) {
   return fmt::format("{:02}:{:02}.{:03}", parts.minutes().count(), parts.seconds().count(), parts.subseconds().count());
 }
 
-Duration cpu_time(const Row& row) {
-  const Usage usage = row.usage();
-  return usage.user_cpu + usage.system_cpu;
-}
-
 std::string total_cpu(const Row& row) {
-  return format_duration(whole_seconds(cpu_time(row)));
+  return format_duration(whole_seconds(row.cpu_time()));
 }
 
 std::string mean_cpu(const Row& row) {
-  return format_duration(whole_seconds(cpu_time(row) / std::max(row.step->tasks(), 1U)));
+  return format_duration(whole_seconds(row.cpu_time() / std::max(row.step->tasks(), 1U)));
 }
 
 std::string peak_memory(const Row& row) {
@@ -169,7 +194,7 @@ constexpr auto kFields = std::to_array<Field>({
     both("AllocCPUS", 10, spill, cpus),
     both("AllocNodes", 10, mark, [](auto& r) { return number(r.job.started ? r.allocated().nodes : 0); }),
     both("AllocTRES", 10, mark, allocated_tres),
-    {"AssocID", 7},
+    {"AssocID", 7, spill, association, association, {.accounts = true}},
     {"AveCPU", 10, mark, nullptr, if_measured<mean_cpu>},
     {"AveCPUFreq", 10, mark, nullptr, zero},
     {"AveDiskRead", 14},
@@ -186,14 +211,14 @@ constexpr auto kFields = std::to_array<Field>({
     {"Container", 19},
     both("CPUTime", 10, spill, [](auto& r) { return format_duration(r.elapsed() * r.allocated().cpus); }),
     both("CPUTimeRAW", 10, spill, [](auto& r) { return number(r.elapsed().count() * r.allocated().cpus); }),
-    {"DBIndex", -10},
+    both("DBIndex", -10, spill, record_index),
     {"DerivedExitCode", 15, mark, [](auto& r) { return exit_text(r.job.worst_step_exit); }},
     both("Elapsed", 10, spill, [](auto& r) { return format_duration(r.elapsed()); }),
     both("ElapsedRaw", 10, spill, [](auto& r) { return number(r.elapsed().count()); }),
     both("Eligible", 19, cut, [](auto& r) { return time_text(r.step ? r.start() : r.job.eligible); }),
     both("End", 19, cut, [](auto& r) { return time_text(r.end()); }),
     both("ExitCode", 8, mark, exit_code),
-    {"Flags", 19},
+    {"Flags", 19, mark, flags},
     {"GID", 6, spill, [](auto& r) { return number(r.spec().owner.gid); }},
     {"Group", 9, mark, [](auto& r) { return r.spec().owner.group_name; }},
     both("JobID", -12, mark, [](auto& r) { return with_step(id_text(r.job), r); }),
@@ -226,7 +251,7 @@ constexpr auto kFields = std::to_array<Field>({
     {"Partition", 10, mark, [](auto& r) { return partition_text(r.job); }},
     {"Priority", 10, spill, [](auto& r) { return number(r.job.priority); }},
     {"QOS", 10, mark, [](auto& r) { return r.spec().qos; }},
-    {"QOSRAW", 6},
+    {"QOSRAW", 6, spill, qos_id, nullptr, {.accounts = true}},
     {"Reason", 22, mark, [](auto& r) { return std::string(waiting_reason(r.job)); }},
     {"ReqCPUFreq", 10, mark, unknown, step_frequency},
     {"ReqCPUFreqGov", 13, mark, unknown, step_frequency},
@@ -235,9 +260,9 @@ constexpr auto kFields = std::to_array<Field>({
     both("ReqCPUS", 8, spill, [](auto& r) { return number(r.requested().cpus); }),
     {"ReqMem", 10, mark, requested_memory},
     both("ReqNodes", 8, mark, nodes),
-    {"ReqTRES", 10, mark, [](auto& r) { return sorted_tres_text(r.requested(), r.report.unit); }},
+    {"ReqTRES", 10, mark, requested_tres, nullptr, {.cluster = true}},
     {"Reservation", 20, mark, [](auto& r) { return r.spec().reservation; }},
-    {"ReservationId", 8},
+    {"ReservationId", 8, spill, reservation_id, nullptr, {.cluster = true}},
     {"Reserved", 10, spill, [](auto& r) { return format_duration(r.waited()); }},
     {"ResvCPU", 10, spill, [](auto& r) { return format_duration(r.waited() * r.requested().cpus); }},
     {"ResvCPURAW", 10, spill, [](auto& r) { return number(r.waited().count() * r.requested().cpus); }},
@@ -250,7 +275,7 @@ constexpr auto kFields = std::to_array<Field>({
     both("SystemCPU", 10, mark, [](auto& r) { return cpu_text(r.usage().system_cpu); }),
     {"Timelimit", 10, mark, time_limit},
     {"TimelimitRaw", 10, mark, time_limit_minutes},
-    both("TotalCPU", 10, mark, [](auto& r) { return cpu_text(cpu_time(r)); }),
+    both("TotalCPU", 10, mark, [](auto& r) { return cpu_text(r.cpu_time()); }),
     {"TRESUsageInAve", 14, mark, gpu_usage, usage_tres<if_measured<mean_cpu>, if_one_task<peak_memory>>},
     {"TRESUsageInMax", 14, mark, gpu_usage, usage_tres<if_one_task<total_cpu>, if_measured<peak_memory>>},
     {"TRESUsageInMaxNode", 18},
@@ -282,6 +307,16 @@ std::vector<Heading> headings() {
   std::ranges::transform(kFields, all.begin(),
                          [](const Field& field) { return Heading{field.name, field.width, field.overflow}; });
   return all;
+}
+
+Needs needs_of(const Columns& columns) {
+  Needs needs;
+  columns.line([&](std::size_t field) {
+    needs.accounts |= kFields[field].needs.accounts;
+    needs.cluster |= kFields[field].needs.cluster;
+    return std::string();
+  });
+  return needs;
 }
 
 std::string line_of(const Columns& columns, const Row& row) {

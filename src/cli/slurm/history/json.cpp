@@ -24,6 +24,9 @@ void write_tres(JsonWriter& json, std::string_view key, const Tres& tres) {
   for (const Gres& gres : totals_by_name(tres.gres)) {
     write_amount(json, "gres", gres.name, gres.count);
   }
+  for (const License& license : tres.licenses) {
+    write_amount(json, "license", license.name, license.count);
+  }
   json.end();
 }
 
@@ -83,6 +86,9 @@ void write_labels(JsonWriter& json, const JobSpec& spec) {
   write_or_null(json, "job", !spec.comment.empty(), spec.comment);
   write_or_null(json, "administrator", !spec.admin_comment.empty(), spec.admin_comment);
   json.end();
+  json.key("reservation").begin_object();
+  write_or_null(json, "name", !spec.reservation.empty(), spec.reservation);
+  json.end();
   json.field("constraints", spec.resources.constraint);
   json.field("working_directory", spec.directory);
 }
@@ -138,6 +144,8 @@ void write_job(JsonWriter& json, const Row& row) {
   write_or_null(json, "kill_request_user", job.cancelled_by.has_value(),
                 job.cancelled_by ? os::user_name(*job.cancelled_by) : "");
   json.field("priority", job.priority);
+  json.key("association").begin_object().field("account", row.spec().account);
+  json.field("cluster", row.report.list.cluster).field("user", row.spec().owner.name).end();
   write_exit(json, "exit_code", row.exit().value_or(ExitStatus{}));
   write_exit(json, "derived_exit_code", job.worst_step_exit);
   write_times(json, row);
@@ -146,8 +154,7 @@ void write_job(JsonWriter& json, const Row& row) {
 
 }  // namespace
 
-void print_json(const Report& report, const Selection& selection) {
-  JsonWriter json = begin_document(JsonApi::database, "jobs");
+void write_jobs(JsonWriter& json, const Report& report, const Selection& selection) {
   for (const Job& job : report.list.jobs) {
     write_job(json.begin_object(), {report, job});
     json.key("steps").begin_array();
@@ -156,7 +163,6 @@ void print_json(const Report& report, const Selection& selection) {
     }
     json.end().end();
   }
-  print_document(json);
 }
 
 }  // namespace slipway::cli::slurm::history

@@ -88,6 +88,25 @@ Result<> add_states(Options& options, std::string_view list) {
   return {};
 }
 
+Result<> add_flags(Options& options, std::string_view list) {
+  for (const std::string& name : split_list(list)) {
+    if (!contains(split("schedsubmit schedmain schedbackfill", ' '), to_lower(name))) {
+      return kProgram.error("str_2_job_flags: Invalid job flag " + name, "use SchedSubmit, SchedMain or SchedBackfill");
+    }
+    options.selection.flags.push_back(name);
+  }
+  return {};
+}
+
+Result<> add_associations(Options& options, std::string_view list) {
+  for (const std::string& text : split_list(list)) {
+    const auto id = parse_number<std::uint32_t>(text);
+    if (!id) return kProgram.error("Invalid association id: " + text, "sacctmgr show assoc format=id lists them");
+    options.selection.associations.push_back(*id);
+  }
+  return {};
+}
+
 Result<> set_nodes(Options& options, std::string_view list) {
   auto names = expand_hosts(list);
   if (!names) return kProgram.error(names.error().problem, names.error().remedy);
@@ -166,6 +185,8 @@ constexpr auto kOptions = std::to_array<Option<Options>>({
     {{"constraints", 'C', "FEATURES", nullptr, "Only jobs that name all these"},
      add_to_selection<&Selection::features>},
     {{"reason", 'R', "REASONS", nullptr, "Only jobs kept waiting by these"}, add_to_selection<&Selection::reasons>},
+    {{"associations", 'x', "IDS", nullptr, "Only these associations"}, add_associations},
+    {{"flags", 'F', "FLAGS", nullptr, "Only jobs started by SchedMain, SchedBackfill or SchedSubmit"}, add_flags},
     {{"nnodes", 'i', "N[-M]", nullptr, "Only jobs of so many nodes"}, set_range<&Selection::nodes>},
     {{"ncpus", 'I', "N[-M]", nullptr, "Only jobs of so many CPUs"}, set_range<&Selection::cpus>},
     {{"timelimit-min", 'k', "TIME", nullptr, "Only this time limit"}, set_time_limit<&Selection::min_time_limit>},
@@ -194,10 +215,8 @@ constexpr auto kOptions = std::to_array<Option<Options>>({
     {{"use-local-uid", 0, nullptr, nullptr, "No effect: there is one cluster"}, without_effect},
     {{"whole-hetjob", 0, "[yes|no]", nullptr, "No effect: no job is heterogeneous"}, without_effect},
     {{"verbose", 'v', nullptr, nullptr, "No effect: there is no debugging output"}, without_effect},
-    {{"associations", 'x', "IDS"}, [](auto&, auto) -> Result<> { return kProgram.refuse("--associations", "use -A"); }},
     {{"completion", 'c'}, [](auto&, auto) -> Result<> { return kProgram.refuse("--completion", "leave it out"); }},
     {{"file", 'f', "FILE"}, [](auto&, auto) -> Result<> { return kProgram.refuse("--file", "leave it out"); }},
-    {{"flags", 'F', "FLAGS"}, [](auto&, auto) -> Result<> { return kProgram.refuse("--flags", "leave it out"); }},
     {{"env-vars"}, [](auto&, auto) -> Result<> { return kProgram.refuse("--env-vars", "run env in the job"); }},
     {{"yaml"}, [](auto&, auto) -> Result<> { return kProgram.refuse("--yaml", "use --json"); }},
     {{"help", 'h', nullptr, nullptr, "Show this text"}, set_flag<&Options::help>},

@@ -87,7 +87,8 @@ Tres Row::allocated() const {
 }
 
 Tres Row::requested() const {
-  return step ? allocated() : requested_tres_of(job);
+  if (step) return allocated();
+  return report.directory ? requested_tres_of(job, report.directory->cluster) : requested_tres_of(job);
 }
 
 Usage Row::usage() const {
@@ -102,6 +103,11 @@ Usage Row::usage() const {
   return total;
 }
 
+Duration Row::cpu_time() const {
+  const Usage used = usage();
+  return used.user_cpu + used.system_cpu;
+}
+
 std::vector<Row> step_rows(const Report& report, const Selection& selection, const Job& job) {
   std::vector<Row> rows;
   if (!report.with_steps) return rows;
@@ -112,9 +118,29 @@ std::vector<Row> step_rows(const Report& report, const Selection& selection, con
 }
 
 std::string_view waiting_reason(const Job& job) {
-  const std::string_view name = reason_name(job.reason);
-  const bool queued = name == reason_name(Reason::priority) || name == reason_name(Reason::resources);
-  return job.started || queued ? reason_name(Reason::none) : name;
+  const auto name_of = [](Reason reason, std::string_view detail) {
+    return reason == Reason::accounting_limit ? detail : reason_name(reason);
+  };
+  const auto is_obstacle = [](std::string_view name) {
+    return name != reason_name(Reason::none) && name != reason_name(Reason::priority) &&
+           name != reason_name(Reason::resources);
+  };
+  const std::string_view present = name_of(job.reason, job.detail);
+  if (!job.started && is_obstacle(present)) return present;
+  const std::string_view earlier = name_of(job.waited_for, job.waited_for_detail);
+  return is_obstacle(earlier) ? earlier : reason_name(Reason::none);
+}
+
+std::string_view scheduler_flag(const Job& job) {
+  if (!job.started) return {};
+  if (job.backfilled) return "SchedBackfill";
+  const bool at_once = job.spec->kind != JobKind::batch && *job.started - job.submitted < Seconds{1};
+  return at_once ? "SchedSubmit" : "SchedMain";
+}
+
+std::optional<std::uint32_t> association_id(const Job& job, const Accounts& accounts) {
+  const Association* const found = accounts.association_for({job.spec->account, job.spec->owner.name, job.partition});
+  return found ? std::optional(found->id) : std::nullopt;
 }
 
 }  // namespace slipway::cli::slurm::history

@@ -11,8 +11,15 @@
 
 namespace slipway::cli::slurm::history {
 
+// What a job's record names but does not hold. Each part is empty unless a column or a filter needs it.
+struct Directory {
+  Accounts accounts;
+  ClusterView cluster;
+};
+
 struct Report {
   JobList list;
+  const Directory* directory = nullptr;
   std::optional<SizeUnit> unit;       // Of memory that was asked for or given.
   std::optional<SizeUnit> used_unit;  // Of memory that was used.
   std::optional<Window> truncate_to;
@@ -40,11 +47,17 @@ struct Row {
   Tres allocated() const;  // For a job that has not started, what it asks for.
   Tres requested() const;
   Usage usage() const;  // A job's CPU time is that of its steps, and so is zero where they are left out.
+  Duration cpu_time() const;
 };
 
 std::vector<Row> step_rows(const Report& report, const Selection& selection, const Job& job);
 
-// What keeps a job from starting, or did until it ended. As in Slurm, waiting one's turn does not count.
+// The last thing that kept a job from starting. As in Slurm, waiting one's turn does not count.
 std::string_view waiting_reason(const Job& job);
+
+// "SchedMain", "SchedBackfill" or "SchedSubmit". Empty until the job starts.
+std::string_view scheduler_flag(const Job& job);
+
+std::optional<std::uint32_t> association_id(const Job& job, const Accounts& accounts);
 
 }  // namespace slipway::cli::slurm::history

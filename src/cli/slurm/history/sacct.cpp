@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "base/text.hpp"
@@ -8,6 +9,8 @@
 #include "cli/slurm/display/job_text.hpp"
 #include "cli/slurm/history/json.hpp"
 #include "cli/slurm/history/options.hpp"
+#include "cli/slurm/history/pages.hpp"
+#include "cli/slurm/listing/json_document.hpp"
 #include "os/host.hpp"
 
 namespace slipway::cli::slurm {
@@ -21,18 +24,30 @@ bool asks_for_cluster(const Options& options, std::string_view cluster) {
   return options.all_clusters || names.empty() || contains(names, "all") || contains(names, to_lower(cluster));
 }
 
-Result<Report> fetch_report(const Options& options) {
-  ListHistory request = request_for(options.selection, os::now());
-  request.with_steps = !options.allocations_only && !options.scripts;
-  auto list = fetch(std::move(request), kCallFailed);
-  TRY(list);
-  if (!asks_for_cluster(options, list->cluster)) {
-    print_hint("this cluster is called " + list->cluster);
-    list->jobs.clear();
+Result<Directory> fetch_directory(const Options& options, const Columns& columns) {
+  const Needs needs = needs_of(columns);
+  Directory directory;
+  if (needs.accounts || !options.selection.associations.empty()) {
+    auto view = fetch(DescribeAccounts{}, kCallFailed);
+    TRY(view);
+    directory.accounts = std::move(view->accounts);
   }
-  keep_selected(*list, options.selection);
+  if (needs.cluster || options.json) {
+    auto view = fetch(DescribeCluster{}, kCallFailed);
+    TRY(view);
+    directory.cluster = *std::move(view);
+  }
+  return directory;
+}
 
-  Report report{.list = *std::move(list), .unit = options.unit, .used_unit = options.unit};
+Report report_on(JobList page, const Options& options, const Directory& directory) {
+  if (!asks_for_cluster(options, page.cluster)) {
+    if (!page.more_after) print_hint("this cluster is called " + page.cluster);
+    page.jobs.clear();
+  }
+  keep_selected(page, options.selection, directory.accounts);
+
+  Report report{.list = std::move(page), .directory = &directory, .unit = options.unit, .used_unit = options.unit};
   if (options.no_convert && !options.unit) {
     report.unit = SizeUnit::mebi;
     report.used_unit = SizeUnit::bytes;
@@ -42,22 +57,58 @@ Result<Report> fetch_report(const Options& options) {
   return report;
 }
 
-void print_table(const Report& report, const Options& options, const Columns& columns) {
-  if (!options.no_header) print(columns.header());
-  for (const Job& job : report.list.jobs) {
-    if (!report.with_steps || shows_job_row(options.selection, job)) print(line_of(columns, {report, job}));
-    for (const Row& row : step_rows(report, options.selection, job)) {
-      print(line_of(columns, row));
+Result<> for_each_report(const Options& options, const Directory& directory,
+                         const std::function<void(const Report& report)>& take) {
+  ListHistory request = request_for(options.selection, os::now());
+  request.with_steps = !options.allocations_only && !options.scripts;
+  const auto read = for_each_page(Client(), std::move(request),
+                                  [&](JobList page) { take(report_on(std::move(page), options, directory)); });
+  if (!read) return call_failed(kCallFailed, read.error());
+  return {};
+}
+
+// Pages come by id, which is not quite sacct's order. So their lines are kept, which are far smaller than their jobs.
+Result<> print_table(const Options& options, const Directory& directory, const Columns& columns) {
+  std::vector<std::pair<ListingOrder, std::string>> entries;
+  TRY(for_each_report(options, directory, [&](const Report& report) {
+    for (const Job& job : report.list.jobs) {
+      std::string& lines = entries.emplace_back(listing_order(job), "").second;
+      if (!report.with_steps || shows_job_row(options.selection, job)) lines = line_of(columns, {report, job});
+      for (const Row& row : step_rows(report, options.selection, job)) {
+        lines += line_of(columns, row);
+      }
     }
+  }));
+  std::ranges::sort(entries);
+  if (!options.no_header) print(columns.header());
+  for (const auto& [order, lines] : entries) {
+    print(lines);
   }
+  return {};
+}
+
+Result<> print_json(const Options& options, const Directory& directory) {
+  JsonWriter json = begin_document(JsonApi::database, "jobs");
+  TRY(for_each_report(options, directory, [&](const Report& report) {
+    write_jobs(json, report, options.selection);
+    print(json.take_text());
+  }));
+  print_document(json);
+  return {};
 }
 
 // A script that is no longer kept, or is another user's, reads "NONE".
-Result<> print_scripts(const Report& report, const Options& options) {
-  for (const Job& job : report.list.jobs) {
-    const auto script = Client().call(FetchScript{{job.id}});
+Result<> print_scripts(const Options& options, const Directory& directory) {
+  std::vector<std::pair<JobId, std::string>> jobs;
+  TRY(for_each_report(options, directory, [&](const Report& report) {
+    for (const Job& job : report.list.jobs) {
+      jobs.emplace_back(job.id, id_text(job));
+    }
+  }));
+  for (const auto& [id, shown_id] : jobs) {
+    const auto script = Client().call(FetchScript{{id}});
     if (!script && script.error().code == Errc::unreachable) return call_failed(kCallFailed, script.error());
-    if (!options.no_header) print(fmt::format("Batch Script for {}\n{:-<80}\n", id_text(job), ""));
+    if (!options.no_header) print(fmt::format("Batch Script for {}\n{:-<80}\n", shown_id, ""));
     print((script ? script->text : "NONE\n") + '\n');
   }
   return {};
@@ -74,11 +125,10 @@ Result<> run(Arguments arguments) {
 
   const auto columns = choose_columns(*options);
   TRY(columns);
-  const auto report = fetch_report(*options);
-  TRY(report);
-  if (options->scripts) return print_scripts(*report, *options);
-  options->json ? print_json(*report, options->selection) : print_table(*report, *options, *columns);
-  return {};
+  const auto directory = fetch_directory(*options, *columns);
+  TRY(directory);
+  if (options->scripts) return print_scripts(*options, *directory);
+  return options->json ? print_json(*options, *directory) : print_table(*options, *directory, *columns);
 }
 
 }  // namespace

@@ -1,7 +1,6 @@
 #include "cli/slurm/history/selection.hpp"
 
 #include <algorithm>
-#include <tuple>
 
 #include "base/text.hpp"
 #include "cli/slurm/history/rows.hpp"
@@ -12,6 +11,11 @@ namespace {
 
 bool is_final(JobState state) {
   return state != JobState::pending && state != JobState::running && state != JobState::suspended;
+}
+
+// An attempt that ended so may have been followed by another.
+bool may_be_retried(JobState state) {
+  return state == JobState::requeued || state == JobState::preempted || state == JobState::node_fail;
 }
 
 // Whether a span that may not have begun, or not have ended, meets the window.
@@ -45,22 +49,22 @@ bool has_time_limit(const Job& job, const Selection& selection) {
 bool has_attributes(const Job& job, const Selection& selection) {
   const auto is_asked_for = [&](auto& feature) { return job.spec->resources.constraint.contains(feature); };
   const auto is_its_reason = [&](auto& reason) { return equals_ignoring_case(reason, waiting_reason(job)); };
-  return (selection.groups.empty() || contains(selection.groups, job.spec->owner.gid)) &&
+  const auto is_its_flag = [&](auto& flag) { return equals_ignoring_case(flag, scheduler_flag(job)); };
+  return (selection.flags.empty() || std::ranges::any_of(selection.flags, is_its_flag)) &&
+         (selection.groups.empty() || contains(selection.groups, job.spec->owner.gid)) &&
          (selection.reasons.empty() || std::ranges::any_of(selection.reasons, is_its_reason)) &&
          std::ranges::all_of(selection.features, is_asked_for) && within(selection.nodes, job.size.nodes) &&
          within(selection.cpus, job.size.cpus) && has_time_limit(job, selection);
+}
+
+bool has_association(const Job& job, const Selection& selection, const Accounts& accounts) {
+  return selection.associations.empty() || contains(selection.associations, association_id(job, accounts));
 }
 
 // The attempts of a job are neighbours, the latest last. The order of the jobs is lost.
 void keep_latest_attempts(std::vector<Job>& jobs) {
   std::ranges::reverse(jobs);
   jobs.erase(std::ranges::unique(jobs, {}, &Job::id).begin(), jobs.end());
-}
-
-// By the second of submission. Within it arrays come last, each with its folded tasks after its others.
-auto listing_order(const Job& job) {
-  return std::tuple(unix_seconds(job.submitted), job.array ? job.array->id : JobId{},
-                    job.task().value_or(IndexSet::kMaxIndex + 1), job.id, job.attempt);
 }
 
 }  // namespace
@@ -77,7 +81,7 @@ ListHistory request_for(const Selection& selection, Instant now) {
   const auto states = selection.states.value_or(std::vector<JobState>{});
   ListHistory request{.filter = selection.filter,
                       .since = std::chrono::floor<Seconds>(window.since),
-                      .all_attempts = selection.all_attempts || contains(states, JobState::requeued)};
+                      .all_attempts = selection.all_attempts || std::ranges::any_of(states, may_be_retried)};
   request.filter.jobs = jobs_of(selection.steps);
   // An end that is "now" is left to the controller's clock, so that a job just submitted is never missed.
   if (window.until != now) request.until = window.until + Seconds{1};
@@ -88,10 +92,16 @@ ListHistory request_for(const Selection& selection, Instant now) {
   return request;
 }
 
-void keep_selected(JobList& list, const Selection& selection) {
+ListingOrder listing_order(const Job& job) {
+  return {unix_seconds(job.submitted), job.array ? job.array->id : JobId{},
+          job.task().value_or(IndexSet::kMaxIndex + 1), job.id, job.attempt};
+}
+
+void keep_selected(JobList& list, const Selection& selection, const Accounts& accounts) {
   const Window window = window_of(selection, list.now);
   std::erase_if(list.jobs, [&](const Job& job) {
-    return !is_in_window(job, selection, window) || !has_attributes(job, selection);
+    return !is_in_window(job, selection, window) || !has_attributes(job, selection) ||
+           !has_association(job, selection, accounts);
   });
   if (!selection.all_attempts) keep_latest_attempts(list.jobs);
   std::ranges::sort(list.jobs, {}, listing_order);

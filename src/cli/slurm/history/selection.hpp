@@ -5,6 +5,7 @@
 #include <limits>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "cli/slurm/listing/job_choice.hpp"
@@ -34,6 +35,8 @@ struct Selection {
   std::vector<Gid> groups;
   std::vector<std::string> features;
   std::vector<std::string> reasons;
+  std::vector<std::string> flags;
+  std::vector<std::uint32_t> associations;
   CountRange nodes;
   CountRange cpus;
   std::optional<Seconds> min_time_limit;
@@ -46,8 +49,12 @@ Window window_of(const Selection& selection, Instant now);
 // For all that may be selected, and as little else as a request can say.
 ListHistory request_for(const Selection& selection, Instant now);
 
-// Leaves the selected jobs and tasks, in sacct's order.
-void keep_selected(JobList& list, const Selection& selection);
+// By the second of submission. Within it arrays come last, each with its folded tasks after its others.
+using ListingOrder = std::tuple<std::int64_t, JobId, std::uint32_t, JobId, Attempt>;
+ListingOrder listing_order(const Job& job);
+
+// Leaves the selected jobs and tasks, in that order.
+void keep_selected(JobList& list, const Selection& selection, const Accounts& accounts = {});
 
 bool shows_job_row(const Selection& selection, const Job& job);
 bool shows_step_row(const Selection& selection, const ShownStep& step);
