@@ -16,3 +16,6 @@ target_link_libraries(slipway-shepherd PRIVATE slipway_shepherd)
 
 add_executable(slipway-pmix slipway-pmix.cpp)
 target_link_libraries(slipway-pmix PRIVATE slipway_pmix_server)
+
+add_executable(slipway-lua slipway-lua.cpp)
+target_link_libraries(slipway-lua PRIVATE slipway_site)

@@ -25,6 +25,10 @@ slipway_part(cli/common USES os LINKS nlohmann_json::nlohmann_json)
 slipway_part(cli/native USES cli/common client config os)
 slipway_part(cli/slurm USES cli/common client os)
 
+# job_submit.lua speaks Slurm's dialect.
+pkg_check_modules(lua REQUIRED IMPORTED_TARGET lua5.4)
+slipway_part(site USES cli/slurm wire os LINKS PkgConfig::lua)
+
 target_link_libraries(slipway_base PUBLIC static_fmt)
 set_source_files_properties(base/version.cpp PROPERTIES
   COMPILE_DEFINITIONS SLIPWAY_VERSION="${PROJECT_VERSION}" SKIP_PRECOMPILE_HEADERS ON)

@@ -51,10 +51,14 @@ Result<Loaded> load(const std::string& path, const ReadFile& read) {
   const Source gres = read_source(beside(path, "gres.conf"), read, findings).value_or(Source());
 
   Result<std::string> script;
-  const auto find_script = [&] { return (script = read_script(beside(path, "job_submit.lua"), read)).value_or(""); };
+  const auto find_script = [&] { return (script = read_script(job_submit_path(path), read)).value_or(""); };
   auto loaded = interpret(*main, gres, find_script, std::move(findings));
   if (loaded && !script) loaded->obstacle = script.error();
   return loaded;
+}
+
+std::string job_submit_path(const std::string& main_path) {
+  return beside(main_path, "job_submit.lua");
 }
 
 Result<Settings> parse(const ConfigText& text) {

@@ -28,6 +28,8 @@ struct Loaded {
 // Reads the file, its includes, the gres.conf beside it if there is one, and job_submit.lua if it is in use.
 Result<Loaded> load(const std::string& path, const ReadFile& read);
 
+std::string job_submit_path(const std::string& main_path);
+
 Result<Settings> parse(const ConfigText& text);
 
 // For a cluster started with no file: no nodes yet, and one default partition that takes in all that join.

@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "config/config.hpp"
+#include "controller/lua_process.hpp"
 #include "controller/server.hpp"
 #include "os/files.hpp"
 #include "os/host.hpp"
@@ -28,6 +29,7 @@ Result<ConfigText> first_configuration(const std::optional<std::string>& file) {
   const auto loaded = config::load(*file, [](const std::string& path) { return os::read_file(path); });
   TRY(loaded);
   if (loaded->obstacle) return fail(*loaded->obstacle);
+  if (!loaded->text.job_submit.empty()) TRY(try_out_script(loaded->settings));
   std::ranges::for_each(loaded->warnings, os::log_warning);
   if (!loaded->unsupported.empty())
     os::log_warning("unsupported, and without effect: " + join(loaded->unsupported, " "));

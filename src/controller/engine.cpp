@@ -41,7 +41,9 @@ Result<Engine> Engine::load(store::Store history, store::Foundation foundation, 
   engine.adopt({foundation.config->number, foundation.config->text, settings});
   engine.batch_.publication.jobs = engine.cluster_.jobs();
   engine.batch_.publication.steps = std::move(foundation.live_steps);
-  engine.batch_.publication.accounts = std::make_shared<const Accounts>(std::move(foundation.accounts));
+  engine.accounts_ = std::make_shared<const Accounts>(std::move(foundation.accounts));
+  engine.batch_.publication.accounts = engine.accounts_;
+  engine.reservations_ = std::move(foundation.reservations);
   return engine;
 }
 
@@ -63,11 +65,16 @@ Result<Caller> Engine::vouched_for(Caller claimed, const net::HostIdentity& host
 }
 
 void Engine::change(Ticket ticket, const Caller& caller, Key key, Change change) {
+  answer_once(ticket, caller, key,
+              [&] { return std::visit([&](auto& request) { return to_reply(carry_out(caller, request)); }, change); });
+}
+
+void Engine::answer_once(Ticket ticket, const Caller& caller, Key key, const std::function<Reply()>& reply) {
   std::string encoded;
   if (const std::string* const earlier = receipts_.find(caller.identity.uid, key)) {
     encoded = *earlier;
   } else {
-    encoded = wire::encode(std::visit([&](auto& request) { return to_reply(carry_out(caller, request)); }, change));
+    encoded = wire::encode(reply());
     receipts_.add(caller.identity.uid, key, encoded, os::uptime(), batch_.writes);
   }
   send(ticket.session, wire::RelayedReply{ticket.number, std::move(encoded)});
@@ -177,7 +184,8 @@ Batch Engine::take_batch() {
   batch.writes.jobs = std::move(changes.jobs);
   batch.writes.past_attempts = std::move(changes.past_attempts);
   batch.writes.nodes = std::move(changes.node_statuses);
-  if (changes.accounts) batch.publication.accounts = batch.writes.accounts = changes.accounts;
+  if (changes.reservations) reservations_ = *changes.reservations;
+  if (changes.accounts) accounts_ = batch.publication.accounts = batch.writes.accounts = changes.accounts;
   batch.publication.reservations = batch.writes.reservations = std::move(changes.reservations);
   batch.writes.usage = std::move(changes.usage);
   batch.mail = std::move(changes.mail);

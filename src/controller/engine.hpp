@@ -1,13 +1,16 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <set>
+#include <span>
 
 #include "controller/authority.hpp"
 #include "controller/batch.hpp"
 #include "controller/receipts.hpp"
 #include "core/cluster.hpp"
 #include "store/store.hpp"
+#include "wire/site.hpp"
 
 namespace slipway::controller {
 
@@ -22,6 +25,13 @@ class Engine {
   Result<Caller> vouched_for(Caller claimed, const net::HostIdentity& host) const;
 
   void change(Ticket ticket, const Caller& caller, Key key, Change change);
+  bool has_answered(const Caller& caller, Key key) const { return receipts_.find(caller.identity.uid, key) != nullptr; }
+
+  // For SitePolicy. A change to jobs has a question and a ruling for each job that it names.
+  wire::SiteBriefing site_briefing() const;
+  Result<wire::SiteQuestion> question_about(const Caller& caller, const Change& change, std::size_t position);
+  void change_as_ruled(Ticket ticket, const Caller& caller, Key key, const Change& change,
+                       std::span<wire::Ruling> rulings);
 
   // Not for MeasureJob, which a node answers.
   void inquire(Ticket ticket, const Caller& caller, const Inquiry& inquiry);
@@ -41,6 +51,7 @@ class Engine {
   void client_gone(const std::string& agent, RunId run);
 
   const core::Cluster& cluster() const { return cluster_; }
+  const Configuration& configuration() const { return configuration_; }
 
   // Sent after what has been decided so far is committed.
   void send(SessionId session, wire::ToAgent message) { batch_.outgoing.push_back({session, std::move(message)}); }
@@ -54,6 +65,12 @@ class Engine {
         cluster_(std::move(cluster)),
         receipts_(std::move(receipts)),
         authority_(&authority) {}
+
+  // Asks for the reply only if the key is new.
+  void answer_once(Ticket ticket, const Caller& caller, Key key, const std::function<Reply()>& reply);
+  Result<Job> job_to_change(const Caller& caller, const JobRef& ref);
+  Reply submit_as_ruled(const Caller& caller, wire::Ruling& ruling);
+  Reply change_jobs_as_ruled(const Caller& caller, const Change& change, std::span<const wire::Ruling> rulings);
 
   Result<Submitted> carry_out(const Caller& caller, SubmitJob& request);
   Result<JobsChanged> carry_out(const Caller& caller, const CancelJobs& request);
@@ -93,6 +110,8 @@ class Engine {
   Authority* authority_;
   std::string address_;
   Configuration configuration_;
+  std::shared_ptr<const Accounts> accounts_;  // This and the next are as of the last batch.
+  std::vector<Reservation> reservations_;
   std::set<Uid> admins_;
   std::map<std::string, SessionId> node_sessions_;
   std::map<std::string, SessionId> agent_sessions_;

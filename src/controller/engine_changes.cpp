@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "base/host_list.hpp"
+#include "base/text.hpp"
 #include "config/config.hpp"
 #include "controller/engine.hpp"
 #include "os/host.hpp"
@@ -113,6 +114,11 @@ Result<Done> Engine::carry_out(const Caller& caller, const UpdateNodes& request)
 
 Result<Done> Engine::carry_out(const Caller& caller, const UpdatePartition& request) {
   if (!caller.admin) return fail(Errc::admin_only, "only an admin may change a partition");
+  for (const auto& [key, value] : request.settings) {
+    if (equals_ignoring_case(key, "QOS") && !value.empty() && !accounts_->find_qos(to_lower(value))) {
+      return fail(Errc::invalid_qos, fmt::format("no QOS is called '{}'", value), "add it with 'sacctmgr add qos'");
+    }
+  }
   const auto text = config::with_partition_settings(configuration_.text, request.name, request.settings);
   TRY(reconfigure(text, caller.identity.name, fmt::format("partition {} updated", request.name)));
   return Done{};

@@ -110,8 +110,10 @@ Result<> Gateway::dispatch(Session& session, Ticket ticket, wire::RelayedCall& r
     if (const auto* const measure = std::get_if<MeasureJob>(inquiry)) return ask_node(ticket, *caller, *measure);
     engine_->inquire(ticket, *caller, *inquiry);
     on_news_();
+  } else if (auto& change = std::get<Change>(call->request); site_policy_.concerns(*caller, call->key, change)) {
+    site_policy_.screen(ticket, *std::move(caller), call->key, std::move(change));
   } else {
-    engine_->change(ticket, *caller, call->key, std::get<Change>(std::move(call->request)));
+    engine_->change(ticket, *caller, call->key, std::move(change));
     on_news_();
   }
   return {};

@@ -6,6 +6,7 @@
 
 #include "controller/engine.hpp"
 #include "controller/reader.hpp"
+#include "controller/site_policy.hpp"
 #include "net/channel.hpp"
 
 namespace slipway::controller {
@@ -15,7 +16,12 @@ class Gateway {
  public:
   // `on_news` is called after the engine has been given something.
   Gateway(net::EventLoop& loop, const Authority& authority, Engine& engine, Reader& reader, net::Callback on_news)
-      : loop_(&loop), authority_(&authority), engine_(&engine), reader_(&reader), on_news_(std::move(on_news)) {}
+      : loop_(&loop),
+        authority_(&authority),
+        engine_(&engine),
+        reader_(&reader),
+        on_news_(std::move(on_news)),
+        site_policy_(loop, engine, on_news_) {}
 
   void accept(std::unique_ptr<net::Channel> channel, std::optional<net::HostIdentity> host);
   void deliver(const Encoded& outgoing);
@@ -55,6 +61,7 @@ class Gateway {
   Engine* engine_;
   Reader* reader_;
   net::Callback on_news_;
+  SitePolicy site_policy_;
   std::uint64_t sessions_opened_ = 0;
   std::uint64_t measurements_asked_ = 0;
   std::map<SessionId, Session> sessions_;

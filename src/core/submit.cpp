@@ -25,7 +25,9 @@ Result<> check_request(const State& state, const Caller& caller, const SubmitJob
                 "an admin can raise MaxArraySize");
   }
   if (request.array && request.spec.kind != JobKind::batch) return fail(Errc::batch_only, "an array needs a script");
-  if (!caller.is_operator() && (request.spec.nice < 0 || request.spec.priority.value_or(0) != 0)) {
+  const bool jumps_queue = (request.spec.nice < 0 && !request.by_site.nice) ||
+                           (request.spec.priority.value_or(0) != 0 && !request.by_site.priority);
+  if (jumps_queue && !caller.is_operator()) {
     return fail(Errc::permission_denied, "only an admin may raise a job's priority");
   }
   if (!request.spec.directory.starts_with('/')) return fail(Errc::invalid_input, "the working folder is not absolute");
@@ -39,7 +41,6 @@ Result<> check_request(const State& state, const Caller& caller, const SubmitJob
 
 void fill_in(JobSpec& spec, const Caller& caller, const Settings& settings) {
   spec.owner = caller.identity;
-  spec.admin_comment.clear();
   spec.requeue = spec.kind == JobKind::batch && spec.requeue.value_or(settings.requeue);
   spec.kill_on_invalid_dependency = spec.kill_on_invalid_dependency.value_or(settings.kill_invalid_dependents);
   spec.files.append = spec.files.append.value_or(settings.append_to_files);
@@ -92,6 +93,7 @@ Result<Submitted> submit(State& state, const Caller& caller, SubmitJob request) 
     request.hold = true;
     request.spec.priority.reset();
   }
+  if (!request.by_site.admin_comment) request.spec.admin_comment.clear();
   fill_in(request.spec, caller, *state.settings);
   const std::uint64_t tasks = request.array ? request.array->size() : 1;
   TRY(admit(state, caller, request.spec, tasks));

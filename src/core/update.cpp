@@ -87,23 +87,31 @@ Result<std::optional<Seconds>> new_time_limit(const Job& job, const JobUpdate& u
   return limit ? std::min(limit, std::optional(kUnlimited)) : limit;
 }
 
-Result<> check_rights(const Caller& caller, const Job& job, const JobUpdate& update,
+Result<> check_rights(const Caller& caller, const Job& job, const UpdateJobs& request,
                       std::optional<Seconds> time_limit) {
   if (caller.is_operator()) return {};
-  if (time_limit > job.time_limit) return fail(Errc::permission_denied, "only an admin may raise a time limit");
-  if (update.nice.value_or(job.spec->nice) < job.spec->nice || update.priority.value_or(0) > job.priority) {
+  const JobUpdate& update = request.update;
+  const SiteWord& by_site = request.by_site;
+  if (time_limit > job.time_limit && !by_site.time_limit) {
+    return fail(Errc::permission_denied, "only an admin may raise a time limit");
+  }
+  if ((update.nice.value_or(job.spec->nice) < job.spec->nice && !by_site.nice) ||
+      (update.priority.value_or(0) > job.priority && !by_site.priority)) {
     return fail(Errc::permission_denied, "only an admin may raise a job's priority");
   }
-  if (update.admin_comment) return fail(Errc::permission_denied, "only an admin may set AdminComment");
+  if (update.admin_comment && !by_site.admin_comment) {
+    return fail(Errc::permission_denied, "only an admin may set AdminComment");
+  }
   return {};
 }
 
 // The job as the update would leave it.
-Result<Job> updated(State& state, const Caller& caller, Job job, const JobUpdate& update) {
+Result<Job> updated(State& state, const Caller& caller, Job job, const UpdateJobs& request) {
+  const JobUpdate& update = request.update;
   TRY(require_unfinished(job));
   const auto time_limit = new_time_limit(job, update);
   TRY(time_limit);
-  TRY(check_rights(caller, job, update, *time_limit));
+  TRY(check_rights(caller, job, request, *time_limit));
   if (update.array_throttle && !job.array) return fail(Errc::invalid_array, "the job is not an array");
   if (update.directory && !update.directory->starts_with('/')) {
     return fail(Errc::invalid_input, "the working folder must be an absolute path");
@@ -141,12 +149,12 @@ Result<Job> updated(State& state, const Caller& caller, Job job, const JobUpdate
 JobsChanged update(State& state, const Caller& caller, const UpdateJobs& request) {
   if (request.jobs.empty()) return {};
   const auto check = [&](const Job& job) -> Result<> {
-    TRY(updated(state, caller, job, request.update));
+    TRY(updated(state, caller, job, request));
     return {};
   };
   const auto apply = [&](JobId id) {
     Job& job = state.jobs.edit(id);
-    Job next = *updated(state, caller, job, request.update);
+    Job next = *updated(state, caller, job, request);
     const bool limit_changed = next.time_limit != job.time_limit;
     untrack(state, job);
     job = std::move(next);

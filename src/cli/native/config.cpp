@@ -1,6 +1,7 @@
 #include "config/config.hpp"
 
 #include <fmt/core.h>
+#include <sys/wait.h>
 
 #include <utility>
 
@@ -8,14 +9,16 @@
 #include "cli/common/console.hpp"
 #include "cli/native/commands.hpp"
 #include "os/files.hpp"
+#include "os/host.hpp"
+#include "os/process.hpp"
 
 namespace slipway::cli::native {
 namespace {
 
 constexpr std::string_view kUsage =
     "Usage: slipway config check FILE\n\n"
-    "Validates a slurm.conf, with its includes and the gres.conf beside it. Counts its nodes and partitions, and\n"
-    "sorts its keys into honoured, not needed here, and unsupported. Needs no cluster.\n";
+    "Validates a slurm.conf, with its includes and the gres.conf and job_submit.lua beside it. Counts its nodes and\n"
+    "partitions, and sorts its keys into honoured, not needed here, and unsupported. Needs no cluster.\n";
 
 constexpr std::size_t kLineWidth = 100;
 
@@ -30,6 +33,14 @@ void print_keys(std::string_view heading, const std::vector<std::string>& keys) 
   print(line + '\n');
 }
 
+// This program has no Lua, and the other prints what is wrong.
+bool has_sound_syntax(const std::string& script) {
+  const auto checker = os::spawn({.arguments = {os::program_directory() + "/slipway-lua", "check", script}});
+  if (!checker) print_error(fmt::format("slipway: error: {}", checker.error().problem));
+  int status = 0;
+  return checker && ::waitpid(*checker, &status, 0) == *checker && status == 0;
+}
+
 int check(const std::string& path) {
   const auto loaded = slipway::config::load(path, [](const std::string& file) { return os::read_file(file); });
   if (!loaded) {
@@ -38,6 +49,9 @@ int check(const std::string& path) {
     }
     return 1;
   }
+  const std::string script =
+      os::absolute_path(slipway::config::job_submit_path(path), os::current_directory().value_or("/"));
+  if (!loaded->text.job_submit.empty() && !has_sound_syntax(script)) return 1;
   print(fmt::format("nodes {}\npartitions {}\n", loaded->settings.nodes.size(), loaded->settings.partitions.size()));
   print_keys("honoured", loaded->honoured);
   print_keys("not needed here", loaded->not_needed);

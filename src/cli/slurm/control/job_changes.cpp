@@ -5,6 +5,7 @@
 #include <map>
 
 #include "base/text.hpp"
+#include "cli/common/console.hpp"
 #include "cli/slurm/syntax/job_refs.hpp"
 #include "cli/slurm/wording.hpp"
 
@@ -48,6 +49,9 @@ std::optional<Error> change_jobs(Session& session, std::string_view list, const 
   if (!changed) {
     report(list, changed.error());
     return last;
+  }
+  for (const std::string& message : changed->messages) {
+    if (!session.quiet) print_error("scontrol: " + message);
   }
   for (const JobProblem& problem : changed->problems) {
     if (!problem.job.tasks) report(to_string(problem.job), problem.error);

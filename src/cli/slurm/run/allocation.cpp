@@ -57,6 +57,7 @@ int InteractiveJob::refuse(const InteractiveDraft& draft, const Refusal& refusal
 OrExit<Submitted> InteractiveJob::submit() {
   auto job = Client(dir_).call(draft_.request);
   if (!job) return Exit(turn_down(draft_.program, lead_in(draft_), draft_.request, job.error()));
+  pass_on_messages(draft_.program, draft_, *job);
   check_clusters(draft_.program, join(draft_.request.clusters, ","), job->cluster);
   id_ = job->id;
   return *std::move(job);

@@ -73,6 +73,9 @@ int report(std::string_view program, const Refusal& refusal) {
 }
 
 int report_rejection(std::string_view program, std::string_view lead_in, const Error& error) {
+  for (const std::string& message : error.messages) {
+    print_lines(program, "error", message);
+  }
   if (const std::string cause = rejection_cause(error); !cause.empty()) print_lines(program, "error", cause);
   if (error.code == Errc::invalid_gres) {
     print_lines(program, "error", error_text(error));

@@ -53,6 +53,7 @@ int submit(const BatchDraft& draft) {
 
   const auto job = client.call(draft.request);
   if (!job) return turn_down(kProgram, kRefused, draft.request, job.error());
+  pass_on_messages(kProgram, draft, *job);
   check_clusters(kProgram, join(draft.request.clusters, ","), job->cluster);
   if (draft.request.test_only) {
     if (!draft.quiet) print_forecast(kProgram, *job);

@@ -104,6 +104,13 @@ int turn_down(std::string_view program, std::string_view lead_in, const SubmitJo
   return report_rejection(program, "allocation failure", unspecific);
 }
 
+void pass_on_messages(std::string_view program, const JobDraft& draft, const Submitted& job) {
+  if (draft.quiet) return;
+  for (const std::string& message : job.messages) {
+    say(program, message);
+  }
+}
+
 void print_forecast(std::string_view program, const Submitted& job) {
   std::uint32_t cpus = 0;
   for (const NodeShare& share : job.allocation) {

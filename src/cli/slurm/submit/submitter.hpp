@@ -22,6 +22,9 @@ void announce(std::string_view program, const JobDraft& draft, std::span<const C
 // Says why the controller refuses the request, and returns the exit status. `lead_in` is the command's own wording.
 int turn_down(std::string_view program, std::string_view lead_in, const SubmitJob& request, const Error& error);
 
+// What the site's job_submit.lua has said about a job that is accepted.
+void pass_on_messages(std::string_view program, const JobDraft& draft, const Submitted& job);
+
 // The answer to --test-only.
 void print_forecast(std::string_view program, const Submitted& job);
 
