@@ -46,10 +46,10 @@ Cluster::Cluster(std::shared_ptr<const Settings> settings, Saved saved, Instant 
     state.reservations.emplace(reservation.name, reservation);
     state.reservations_due = now;
   }
-  for (const Job& job : saved.latest_finished) {
-    state.experience.learn(job);
-  }
   rebuild_inventory(state, saved.nodes);
+  for (const Job& job : saved.latest_finished) {
+    state.experience.learn(job, *state.settings, state.nodes);
+  }
   for (Job& job : saved.jobs) {
     const Job& restored = state.jobs.restore(std::move(job));
     if (!restored.finished()) track(state, restored);

@@ -61,7 +61,7 @@ void count_end(QueueCounts& counts, const Job& job) {
 // Passes on to others what follows from a job having finished.
 void conclude(State& state, const Job& job) {
   count_end(state.counts, job);
-  state.experience.learn(job);
+  state.experience.learn(job, *state.settings, state.nodes);
   mail_about_end(state, job, false);
   if (job.array) {
     add_to_summary(state, job);

@@ -120,11 +120,12 @@ bool Pass::may_promise(const Ask& ask) const {
 void Pass::promise(const Entry& entry, bool is_first_for_its_nodes) {
   const Ask& ask = entry.line->ask;
   const Place& place = entry.rank.place;
-  const bool is_deserved = purpose_ == Purpose::forecast || ranker_->deserves_plan(place, is_first_for_its_nodes, now_);
   const BackfillSettings& backfill = settings_->backfill;
   // A long queue for some nodes must not leave the first job for others unprotected.
   if (is_first_for_its_nodes && promises_left_ == 0 && !backfill.max_planned && backfill.enabled) promises_left_ = 1;
-  if (!is_deserved || !may_promise(ask)) return;
+  if (!may_promise(ask)) return;
+  const bool is_deserved = ranker_->deserves_plan(ask, place, is_first_for_its_nodes, promised_.size(), now_);
+  if (!is_deserved && purpose_ != Purpose::forecast) return;
 
   // A job that names several partitions is promised a start in the first.
   if (promised_.insert(place.job).second) {

@@ -12,6 +12,9 @@ constexpr double kHighestPriority = UINT32_MAX - 2;
 // A small tree costs little to work out, so it is kept fresher than PriorityCalcPeriod asks.
 constexpr std::chrono::milliseconds kStalenessPerMember{100};
 
+// Each promise to a job that has not aged holds CPUs idle which a shorter newcomer could use.
+constexpr std::size_t kAdaptivePromises = 2;
+
 double part_of(double value, double top) {
   return top > 0 ? value / top : 0;
 }
@@ -120,15 +123,21 @@ double Ranker::fair_share_factor(const Ask& ask, Instant now) {
   return standings_[ask.payer->member->index].factor;
 }
 
+double Ranker::adaptive_points(const Ask& ask, const Place& place, double fair_share, Instant now) const {
+  return experience_->points(ask, {.now = now,
+                                   .since = std::min(place.since, now),
+                                   .fair_share = fair_share,
+                                   .has_room = ask.shape->least_cpus <= inventory_->free_cpus()});
+}
+
 PriorityFactors Ranker::factors(const Ask& ask, const Place& place, Instant now) {
   PriorityFactors factors = ask.factors;
   factors.age = age_factor(place, now);
   factors.fair_share = fair_share_factor(ask, now);
   if (settings_->priority.policy == PriorityPolicy::adaptive) {
-    const Instant since = std::min(place.since, now);
     factors.predicted_run = experience_->predict(ask);
-    factors.ages_at = since + experience_->patience();
-    factors.adaptive_points = experience_->points(ask, factors.fair_share, now - since);
+    factors.ages_at = experience_->ages_at(ask, std::min(place.since, now));
+    factors.adaptive_points = adaptive_points(ask, place, factors.fair_share, now);
   }
   return factors;
 }
@@ -144,7 +153,7 @@ std::uint32_t Ranker::priority(const Ask& ask, const Place& place, Instant now) 
     const bool is_adaptive = settings.policy == PriorityPolicy::adaptive;
     const double fair_share = is_adaptive || settings.weights.fair_share != 0 ? fair_share_factor(ask, now) : 0;
     points += ask.points + (settings.weights.age * age_factor(place, now)) + (settings.weights.fair_share * fair_share);
-    if (is_adaptive) points += experience_->points(ask, fair_share, now - std::min(place.since, now));
+    if (is_adaptive) points += adaptive_points(ask, place, fair_share, now);
   }
   return static_cast<std::uint32_t>(std::clamp(points, 1.0, kHighestPriority));
 }
@@ -158,9 +167,9 @@ Rank Ranker::rank(const Ask& ask, const Place& place, Instant now) {
           .place = place};
 }
 
-bool Ranker::deserves_plan(const Place& place, bool is_first, Instant now) const {
+bool Ranker::deserves_plan(const Ask& ask, const Place& place, bool is_first, std::size_t promised, Instant now) const {
   if (settings_->priority.policy != PriorityPolicy::adaptive) return true;
-  return experience_->deserves_plan(now - place.since, is_first);
+  return is_first || promised < kAdaptivePromises || experience_->ages_at(ask, std::min(place.since, now)) <= now;
 }
 
 }  // namespace slipway::sched

@@ -35,8 +35,8 @@ class Ranker {
   std::uint32_t priority(const Ask& ask, const Place& place, Instant now);
   Rank rank(const Ask& ask, const Place& place, Instant now);
 
-  // Whether the policy promises a start to a job that must wait. See Experience::deserves_plan().
-  bool deserves_plan(const Place& place, bool is_first, Instant now) const;
+  // Whether the policy promises a start to a job that must wait. `is_first` if no job ahead waits for any of its nodes.
+  bool deserves_plan(const Ask& ask, const Place& place, bool is_first, std::size_t promised, Instant now) const;
 
   // Has fair share worked out afresh when it is next needed.
   void forget_standings() { standings_.clear(); }
@@ -45,6 +45,7 @@ class Ranker {
   double age_factor(const Place& place, Instant now) const;
   double size_factor(const Ask& ask) const;
   double fair_share_factor(const Ask& ask, Instant now);
+  double adaptive_points(const Ask& ask, const Place& place, double fair_share, Instant now) const;
   TresAmounts tres_factors(const Ask& ask) const;
 
   const Settings* settings_;
