@@ -3,11 +3,11 @@
 #include <array>
 
 #include "base/host_list.hpp"
+#include "cli/common/instants.hpp"
 #include "cli/slurm/control/keywords.hpp"
 #include "cli/slurm/control/updates.hpp"
 #include "cli/slurm/syntax/counts.hpp"
 #include "cli/slurm/syntax/dependencies.hpp"
-#include "cli/slurm/syntax/instants.hpp"
 #include "cli/slurm/syntax/mail_types.hpp"
 #include "os/files.hpp"
 #include "os/host.hpp"

@@ -4,12 +4,12 @@
 
 #include "base/host_list.hpp"
 #include "cli/common/console.hpp"
+#include "cli/common/instants.hpp"
 #include "cli/slurm/control/keywords.hpp"
 #include "cli/slurm/control/reservation_flags.hpp"
 #include "cli/slurm/control/updates.hpp"
 #include "cli/slurm/display/times.hpp"
 #include "cli/slurm/syntax/counts.hpp"
-#include "cli/slurm/syntax/instants.hpp"
 #include "os/host.hpp"
 #include "os/users.hpp"
 

@@ -6,11 +6,11 @@
 
 #include "base/text.hpp"
 #include "cli/common/console.hpp"
+#include "cli/common/instants.hpp"
 #include "cli/common/subcommand.hpp"
 #include "cli/slurm/commands.hpp"
 #include "cli/slurm/history/exports.hpp"
 #include "cli/slurm/history/pages.hpp"
-#include "cli/slurm/syntax/instants.hpp"
 #include "cli/slurm/syntax/users.hpp"
 #include "os/host.hpp"
 

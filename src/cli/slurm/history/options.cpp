@@ -8,8 +8,8 @@
 
 #include "base/host_list.hpp"
 #include "base/text.hpp"
+#include "cli/common/instants.hpp"
 #include "cli/slurm/syntax/counts.hpp"
-#include "cli/slurm/syntax/instants.hpp"
 #include "cli/slurm/syntax/job_refs.hpp"
 #include "cli/slurm/syntax/job_states.hpp"
 #include "os/host.hpp"

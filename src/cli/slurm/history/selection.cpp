@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "cli/common/instants.hpp"
 #include "cli/slurm/history/rows.hpp"
-#include "cli/slurm/syntax/instants.hpp"
 
 namespace slipway::cli::slurm::history {
 namespace {

@@ -9,8 +9,8 @@
 
 #include "base/host_list.hpp"
 #include "base/text.hpp"
+#include "cli/common/instants.hpp"
 #include "cli/slurm/report/sheet.hpp"
-#include "cli/slurm/syntax/instants.hpp"
 #include "os/host.hpp"
 #include "os/users.hpp"
 

@@ -1,9 +1,9 @@
 // The options that say what a job is called, when it may run and for how long, and who is told.
 #include <fmt/core.h>
 
+#include "cli/common/instants.hpp"
 #include "cli/slurm/submit/draft.hpp"
 #include "cli/slurm/syntax/dependencies.hpp"
-#include "cli/slurm/syntax/instants.hpp"
 #include "cli/slurm/syntax/mail_types.hpp"
 #include "cli/slurm/syntax/signals.hpp"
 

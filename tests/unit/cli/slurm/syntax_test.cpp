@@ -4,9 +4,9 @@
 #include <cstdlib>
 #include <ctime>
 
+#include "cli/common/instants.hpp"
 #include "cli/slurm/syntax/counts.hpp"
 #include "cli/slurm/syntax/dependencies.hpp"
-#include "cli/slurm/syntax/instants.hpp"
 #include "cli/slurm/syntax/job_refs.hpp"
 #include "cli/slurm/syntax/job_states.hpp"
 #include "cli/slurm/syntax/mail_types.hpp"

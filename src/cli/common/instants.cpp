@@ -1,4 +1,4 @@
-#include "cli/slurm/syntax/instants.hpp"
+#include "cli/common/instants.hpp"
 
 #include <fmt/core.h>
 
@@ -7,7 +7,7 @@
 
 #include "base/text.hpp"
 
-namespace slipway::cli::slurm {
+namespace slipway::cli {
 namespace {
 
 struct Word {
@@ -195,4 +195,4 @@ Result<Instant> parse_instant(std::string_view text, Instant now, Tense tense) {
               "write a time such as 16:00, now+2hours, tomorrow or 2030-01-20T12:34");
 }
 
-}  // namespace slipway::cli::slurm
+}  // namespace slipway::cli

@@ -6,7 +6,7 @@
 #include "base/error.hpp"
 #include "base/time.hpp"
 
-namespace slipway::cli::slurm {
+namespace slipway::cli {
 
 // Which way a time with no date, or a date with no year, is taken from the present.
 enum class Tense : std::uint8_t {
@@ -22,4 +22,4 @@ enum class Tense : std::uint8_t {
 // The problem is Slurm's line: "Invalid time specification (pos=N): TEXT".
 Result<Instant> parse_instant(std::string_view text, Instant now, Tense tense);
 
-}  // namespace slipway::cli::slurm
+}  // namespace slipway::cli
