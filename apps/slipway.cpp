@@ -41,6 +41,7 @@ constexpr std::array kSubcommands{
     Command{"attach", native::attach, "Run a shell or command inside a running job"},
     Command{"logs", native::logs, "Show a job's output, from any host"},
     Command{"history", slurm::manage_history, "Export finished jobs, or purge old ones"},
+    Command{"simulate", native::simulate, "Replay a trace, or this cluster's history, through the scheduler"},
     Command{"token", native::token, "Make a token with which another machine can join"},
     Command{"check", slurm::check_script, "Show how a job script's directives are understood"},
     Command{"config", native::config, "Validate a slurm.conf"},

@@ -8,6 +8,10 @@ pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc)
 find_path(ASIO_INCLUDE_DIR asio.hpp REQUIRED)
 find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
 
+# Static, since every command would pay for loading them.
+find_library(ZLIB_ARCHIVE libz.a REQUIRED)
+find_library(LZMA_ARCHIVE liblzma.a REQUIRED)
+
 # Debian ships fmt as a shared library only, which would bring the shared libstdc++ into every command.
 file(CONFIGURE OUTPUT fmt.cpp CONTENT [[
 #include <fmt/format-inl.h>

@@ -12,5 +12,6 @@ int token(Arguments arguments);
 int config(Arguments arguments);
 int attach(Arguments arguments);
 int logs(Arguments arguments);
+int simulate(Arguments arguments);
 
 }  // namespace slipway::cli::native
