@@ -9,8 +9,9 @@ namespace {
 constexpr double kFirstPriority = 4'294'901'759;
 constexpr double kHighestPriority = UINT32_MAX - 2;
 
-// A small tree costs little to work out, so it is kept fresher than PriorityCalcPeriod asks.
-constexpr std::chrono::milliseconds kStalenessPerMember{100};
+// A small tree costs little to work out, so it is kept fresher than PriorityCalcPeriod asks: ten members to within a
+// second, and a hundred to within 100.
+constexpr std::chrono::milliseconds kStalenessPerPair{10};
 
 // Each promise to a job that has not aged holds CPUs idle which a shorter newcomer could use.
 constexpr std::size_t kAdaptivePromises = 2;
@@ -115,7 +116,8 @@ double Ranker::age_factor(const Place& place, Instant now) const {
 
 double Ranker::fair_share_factor(const Ask& ask, Instant now) {
   const std::size_t members = ledger_->members().size();
-  const Duration shelf_life = std::min<Duration>(settings_->priority.calculation_period, members * kStalenessPerMember);
+  const Duration shelf_life =
+      std::min<Duration>(settings_->priority.calculation_period, members * members * kStalenessPerPair);
   if (standings_.size() != members || now < standings_at_ || now - standings_at_ > shelf_life) {
     standings_ = standings(*ledger_, settings_->priority, now);
     standings_at_ = now;
