@@ -197,10 +197,6 @@ Result<RunProgress> ReadModel::answer(const Caller& caller, const AwaitRun& quer
   return progress;
 }
 
-Result<AccountsView> ReadModel::answer(const Caller& /*caller*/, const DescribeAccounts& /*query*/) const {
-  return AccountsView{.accounts = *accounts_, .cluster = about_.name};
-}
-
 Result<Job> ReadModel::find_job(const Caller& caller, JobId id) {
   const auto live = jobs_.find(id);
   auto found = live != jobs_.end() ? std::vector{*live->second} : history_.find_jobs(id, store::Store::Scope::record);

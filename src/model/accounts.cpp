@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <functional>
 
+#include "model/account_tree.hpp"
+
 namespace slipway {
 namespace {
 
@@ -21,6 +23,17 @@ void inherit(std::optional<Value>& own, const std::optional<Value>& parents) {
 void inherit(TresList& own, const TresList& parents) {
   for (const TresCount& limit : parents) {
     if (!find_tres(own, limit.name)) own.push_back(limit);
+  }
+}
+
+// Changes that are relative gather on the way up, the parent's first, until they meet a list to be made in.
+void inherit_qos(std::optional<std::vector<std::string>>& own, const std::optional<std::vector<std::string>>& parents) {
+  if (!own || !parents || !is_relative(*own)) {
+    inherit(own, parents);
+  } else if (is_relative(*parents)) {
+    own->insert(own->begin(), parents->begin(), parents->end());
+  } else {
+    own = apply_relative(*parents, *own);
   }
 }
 
@@ -56,7 +69,7 @@ const Association* Accounts::parent_of(const Association& association) const {
 Association Accounts::with_inherited(Association association) const {
   for (const Association* above = parent_of(association); above != nullptr; above = parent_of(*above)) {
     inherit(association.priority, above->priority);
-    inherit(association.qos, above->qos);
+    inherit_qos(association.qos, above->qos);
     if (association.default_qos.empty()) association.default_qos = above->default_qos;
     inherit(association.each_job.wall, above->each_job.wall);
     inherit(association.each_job.tres, above->each_job.tres);

@@ -17,7 +17,7 @@ std::string_view tres_word(const LimitHit& hit) {
 std::string group_name(const LimitHit& hit) {
   const std::string_view word = tres_word(hit);
   const bool is_old = hit.tres == kCpuTres || hit.tres == kNodeTres;
-  std::string_view spelled = hit.tres == kMemoryTres ? "Memory" : word;
+  std::string_view spelled = hit.tres == kMemoryTres && hit.scope == LimitScope::qos_group ? "Memory" : word;
   if (hit.tres == kCpuTres) spelled = "CPU";
   switch (hit.kind) {
     case LimitKind::running_jobs:
@@ -37,13 +37,14 @@ std::string group_name(const LimitHit& hit) {
 
 std::string own_name(const LimitHit& hit, std::string_view per) {
   const bool is_qos = hit.scope >= LimitScope::qos_job;
-  const bool is_old = hit.tres == kCpuTres || hit.tres == kNodeTres;
+  const bool is_recent = hit.scope == LimitScope::qos_account;
+  const bool is_old = !is_recent && (hit.tres == kCpuTres || hit.tres == kNodeTres);
   const std::string_view word = hit.tres == kMemoryTres && is_qos ? "Memory" : tres_word(hit);
   switch (hit.kind) {
     case LimitKind::running_jobs:
-      return fmt::format("MaxJobs{}Limit", per);
+      return fmt::format("MaxJobs{}{}", per, is_recent ? "" : "Limit");
     case LimitKind::submitted_jobs:
-      return fmt::format("MaxSubmitJob{}Limit", per);
+      return is_recent ? fmt::format("MaxSubmitJobs{}", per) : fmt::format("MaxSubmitJob{}Limit", per);
     case LimitKind::wall:
       return "MaxWallDurationPerJobLimit";
     case LimitKind::tres_per_node:
