@@ -30,6 +30,7 @@ constexpr std::array kLinkedCommands{
     Command{"sacct", slurm::sacct, "List the history of jobs"},
     Command{"seff", slurm::seff, "Show how well a job used its resources"},
     Command{"sreport", slurm::sreport, "Report on past use"},
+    Command{"sacctmgr", slurm::sacctmgr, "Show and change accounts, users, QOS and their limits"},
     Command{"sstat", slurm::sstat, "Show what running steps have used"},
     Command{"scontrol", slurm::scontrol, "Show and change jobs, nodes and partitions"},
 };

@@ -8,8 +8,6 @@ from harness import REPOSITORY, needs_root
 
 CONFORMANCE = REPOSITORY / "tests/conformance"
 
-NEEDS_MISSING_COMMAND = {"permissions": "sacctmgr", "sacctmgr-qos": "sacctmgr"}
-
 
 def companion(name, extension):
     path = CONFORMANCE / f"slurm/{name}.{extension}"
@@ -19,8 +17,6 @@ def companion(name, extension):
 @needs_root
 @pytest.mark.parametrize("name", sorted(path.stem for path in CONFORMANCE.glob("slurm/*.out")))
 def test_scenario(name, make_cluster):
-    if name in NEEDS_MISSING_COMMAND:
-        pytest.skip(f"Slipway has no {NEEDS_MISSING_COMMAND[name]}")
     cluster = make_cluster(extra=companion(name, "conf") or "", job_submit=companion(name, "lua"))
     report = cluster.run(CONFORMANCE / "run", CONFORMANCE / "slurm", name,
                          env={"TMPDIR": str(cluster.work)}, timeout=120)

@@ -18,6 +18,7 @@ int seff(Arguments arguments);
 int sreport(Arguments arguments);
 
 int scontrol(Arguments arguments);
+int sacctmgr(Arguments arguments);
 
 // `slipway history`.
 int manage_history(Arguments arguments);

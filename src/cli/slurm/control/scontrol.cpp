@@ -1,13 +1,11 @@
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <array>
-#include <cctype>
-#include <cstdio>
 
 #include "cli/common/console.hpp"
 #include "cli/slurm/commands.hpp"
 #include "cli/slurm/control/actions.hpp"
+#include "cli/slurm/control/dialogue.hpp"
 #include "cli/slurm/control/keywords.hpp"
 #include "cli/slurm/syntax/clusters.hpp"
 #include "cli/slurm/wording.hpp"
@@ -155,47 +153,11 @@ void run_command(Session& session, Arguments words) {
   }
 }
 
-std::optional<std::string> read_line() {
-  std::string line;
-  for (int c = std::getchar(); c != '\n'; c = std::getchar()) {
-    if (c == EOF) return line.empty() ? std::nullopt : std::optional(line);
-    line += static_cast<char>(c);
-  }
-  return line;
-}
-
-// Quotes keep spaces in a word, and are dropped.
-std::vector<std::string> split_words(std::string_view line) {
-  std::vector<std::string> words(1);
-  char quote = 0;
-  for (const char c : line) {
-    if (c == quote) {
-      quote = 0;
-    } else if (quote == 0 && (c == '"' || c == '\'')) {
-      quote = c;
-    } else if (quote == 0 && std::isspace(static_cast<unsigned char>(c)) != 0) {
-      words.emplace_back();
-    } else {
-      words.back() += c;
-    }
-  }
-  std::erase(words, "");
-  return words;
-}
-
 void run_input(Session& session) {
-  // Slurm's output reads like a dialogue even where no terminal echoes the commands.
-  const bool echo = ::isatty(STDIN_FILENO) == 0;
-  std::vector<std::string> previous;
-  while (!session.ended) {
-    print("scontrol: ");
-    std::fflush(stdout);
-    const auto line = read_line();
-    if (echo || !line) print(line.value_or("") + '\n');
-    if (!line) return;
-    if (trim(*line) != "!!") previous = split_words(*line);
-    if (!previous.empty()) run_command(session, previous);
-  }
+  hold_dialogue("scontrol", [&](Arguments words) {
+    run_command(session, words);
+    return !session.ended;
+  });
 }
 
 bool reaches_cluster(Invocation& invocation) {
