@@ -36,9 +36,10 @@ Result<> print_reservations(const Options& options) {
     print("No reservations in the system\n");
     return {};
   }
+  // Slurm widens the first column only under a header.
   std::size_t width = std::string_view("RESV_NAME").size();
   for (const ReservationView& view : reserves->reservations) {
-    width = std::max(width, view.reservation.name.size());
+    if (!options.no_header) width = std::max(width, view.reservation.name.size());
   }
   const auto print_line = [&](std::string_view name, const auto&... rest) {
     print(fmt::format("{:{}}  {:>8}  {:>19}  {:>19}  {:>11}  {}\n", name, width, rest...));
