@@ -26,12 +26,12 @@ change Flags flags=maint flags+=magnetic,daily flags-=maint flags=-magnetic flag
 
 when() { SLURM_TIME_FORMAT='%a-%d-%H:%M' scontrol show res r | pick StartTime EndTime Duration; }
 for words in duration=20 duration+=15 duration-=5 start=2036-03-04T09:00 end=2036-03-04T11:00 end=now skip \
-    flags-=daily skip 'start=2036-03-08T09:00 end=2036-03-08T11:00 flags=weekend' skip skip duration=x; do
+    flags-=daily skip 'start=2036-03-08T09:00 end=2036-03-08T11:00 flags=weekly' skip duration=x; do
     t "scontrol update res=r $words"
     when
 done
 
-t 'scontrol create res=other start=2036-03-16T09:00 duration=60 users=root nodes=c2'
+t 'scontrol create res=other start=2036-03-15T10:00 duration=60 users=root nodes=c2'
 change Nodes nodes=ALL
 t 'scontrol delete res=r'
 t 'scontrol create res=r start=now duration=60 users=root nodes=c1'

@@ -89,7 +89,7 @@ void update_reservation(Session& session, Arguments words) {
   if (updated) {
     print("Reservation updated.\n");
   } else if (updated.error().code == Errc::invalid_input) {
-    session.complain(updated.error().problem, updated.error().remedy);
+    session.complain(updated.error().problem + "\nslurm_update error: No error", updated.error().remedy);
   } else {
     session.complain("Error updating the reservation: " + error_text(updated.error()));
     session.report("slurm_update", updated.error());
