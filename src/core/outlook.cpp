@@ -10,8 +10,8 @@ void add_priorities(Outlook& outlook, State& state) {
   outlook.priorities.reserve(state.queue.size());
   for (const sched::Line* line : state.queue.lines()) {
     for (const sched::Place& place : line->waiting) {
-      std::uint32_t& highest = outlook.priorities[place.job];
-      highest = std::max(highest, state.ranker->priority(line->ask, place, state.now));
+      // As in Slurm, a job shows the priority that it has in the first of its partitions.
+      if (place.choice == 0) outlook.priorities[place.job] = state.ranker->priority(line->ask, place, state.now);
     }
   }
 }

@@ -14,10 +14,12 @@ NodeGroup lacking(NodeObstacle obstacle, const Fit& fit) {
   return {.obstacle = obstacle, .subject = lack.tres, .wanted = lack.wanted, .available = lack.available};
 }
 
-std::optional<NodeGroup> lasting_obstacle(const Demand& demand, const Host& host) {
+std::optional<NodeGroup> lasting_obstacle(const Ask& ask, const Host& host) {
+  const Demand& demand = ask.demand();
   const ResourceRequest& request = demand.request;
   const std::string& name = host.node.settings.name;
-  const bool only_required = request.required_nodes.size() >= request.max_nodes;
+  const bool only_required =
+      request.required_nodes.size() >= std::min(request.max_nodes, std::max(ask.size.tasks, ask.size.nodes));
   if (contains(request.excluded_nodes, name) || (only_required && !contains(request.required_nodes, name))) {
     return NodeGroup{.obstacle = NodeObstacle::excluded};
   }
@@ -32,7 +34,7 @@ std::optional<NodeGroup> lasting_obstacle(const Demand& demand, const Host& host
 NodeGroup diagnose(const Ask& ask, NodeIndex node, Timeline& timeline) {
   const Demand& demand = ask.demand();
   const Host& host = timeline.inventory()[node];
-  if (auto group = lasting_obstacle(demand, host)) return *std::move(group);
+  if (auto group = lasting_obstacle(ask, host)) return *std::move(group);
 
   const Calendar::Entry* const own = timeline.calendar().find(ask.extras.reservation);
   const Period run = timeline.run_from(timeline.now(), ask.time_limit);

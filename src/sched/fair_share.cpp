@@ -64,12 +64,19 @@ class Survey {
     for (const Member* rival : rivals) {
       if (!rival->association.shares_of_parent) all_shares += rival->association.shares;
     }
-    for (const Member* rival : rivals) {
-      weigh(*rival, of(account), ratio(rival->association.shares, all_shares), account.parent == nullptr);
-      if (rival->is_user()) {
+    weigh_children(account, account, all_shares);
+  }
+
+  // `arena` is the account in which they compete.
+  void weigh_children(const Member& account, const Member& arena, double all_shares) {
+    for (const Member* child : account.children) {
+      weigh(*child, of(arena), ratio(child->association.shares, all_shares), arena.parent == nullptr);
+      if (child->is_user()) {
         ++users_;
+      } else if (child->association.shares_of_parent) {
+        weigh_children(*child, arena, all_shares);
       } else {
-        weigh(*rival);
+        weigh(*child);
       }
     }
   }
@@ -102,12 +109,11 @@ class Survey {
     std::ranges::sort(rivals, std::greater(), [&](const Member* rival) { return of(*rival).level; });
     for (auto first = rivals.begin(); first != rivals.end();) {
       const double level = of(**first).level;
-      const double factor = ratio(tied_rank_.value_or(next_rank_), users_);
       const double rank_of_tie = tied_rank_.value_or(next_rank_);
       Members tied_accounts;
       for (; first != rivals.end() && of(**first).level == level; ++first) {
         if ((*first)->is_user()) {
-          of(**first).factor = factor;
+          of(**first).factor = ratio(rank_of_tie, users_);
           --next_rank_;
         } else {
           tied_accounts.push_back(*first);

@@ -52,12 +52,13 @@ Ranker::Ranker(const Settings& settings, const Accounts& accounts, const Ledger&
   }
 }
 
+// As in Slurm, the nodes are those that the job asks for, and not those that it is likely to need.
 double Ranker::size_factor(const Ask& ask) const {
   const PrioritySettings& settings = settings_->priority;
   const double of_cpus = part_of(ask.size.cpus, static_cast<double>(inventory_->cpus()));
   const double of_nodes = part_of(ask.demand().request.min_nodes, static_cast<double>(inventory_->hosts().size()));
   const double minutes = std::chrono::duration<double, std::ratio<60>>(ask.time_limit).count();
-  const double size = settings.size_relative_to_time ? of_cpus / minutes : (of_cpus + of_nodes) / 2;
+  const double size = settings.size_relative_to_time ? std::max(of_cpus, of_nodes) / minutes : (of_cpus + of_nodes) / 2;
   return std::clamp(settings.favor_small ? 1 - size : size, 0.0, 1.0);
 }
 
@@ -67,7 +68,9 @@ TresAmounts Ranker::tres_factors(const Ask& ask) const {
   const TresList capacity = to_tres(capacity_of(*ask.partition, *inventory_), settings_->licenses);
   TresAmounts factors;
   for (const auto& [name, weight] : settings.weights.tres) {
-    const auto wanted = static_cast<double>(find_tres(ask.tres, name).value_or(0));
+    const std::uint64_t count =
+        name == kNodeTres ? ask.demand().request.min_nodes : find_tres(ask.tres, name).value_or(0);
+    const auto wanted = static_cast<double>(count);
     const auto all = static_cast<double>(find_tres(capacity, name).value_or(0));
     factors.push_back({name, settings.normalize_tres ? part_of(wanted, all) : wanted});
   }
@@ -133,7 +136,9 @@ double Ranker::adaptive_points(const Ask& ask, const Place& place, double fair_s
 }
 
 PriorityFactors Ranker::factors(const Ask& ask, const Place& place, Instant now) {
+  if (ask.fixed_priority) return {.total = static_cast<double>(*ask.fixed_priority)};
   PriorityFactors factors = ask.factors;
+  factors.total = total(ask, place, now);
   factors.age = age_factor(place, now);
   factors.fair_share = fair_share_factor(ask, now);
   if (settings_->priority.policy == PriorityPolicy::adaptive) {
@@ -144,8 +149,7 @@ PriorityFactors Ranker::factors(const Ask& ask, const Place& place, Instant now)
   return factors;
 }
 
-std::uint32_t Ranker::priority(const Ask& ask, const Place& place, Instant now) {
-  if (ask.fixed_priority) return *ask.fixed_priority;
+double Ranker::total(const Ask& ask, const Place& place, Instant now) {
   const PrioritySettings& settings = settings_->priority;
   double points = -ask.nice;
   if (settings.policy == PriorityPolicy::basic) {
@@ -157,7 +161,11 @@ std::uint32_t Ranker::priority(const Ask& ask, const Place& place, Instant now) 
     points += ask.points + (settings.weights.age * age_factor(place, now)) + (settings.weights.fair_share * fair_share);
     if (is_adaptive) points += adaptive_points(ask, place, fair_share, now);
   }
-  return static_cast<std::uint32_t>(std::clamp(points, 1.0, kHighestPriority));
+  return std::clamp(points, 1.0, kHighestPriority);
+}
+
+std::uint32_t Ranker::priority(const Ask& ask, const Place& place, Instant now) {
+  return ask.fixed_priority ? *ask.fixed_priority : static_cast<std::uint32_t>(total(ask, place, now));
 }
 
 Rank Ranker::rank(const Ask& ask, const Place& place, Instant now) {

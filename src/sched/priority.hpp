@@ -42,6 +42,7 @@ class Ranker {
   void forget_standings() { standings_.clear(); }
 
  private:
+  double total(const Ask& ask, const Place& place, Instant now);
   double age_factor(const Place& place, Instant now) const;
   double size_factor(const Ask& ask) const;
   double fair_share_factor(const Ask& ask, Instant now);
