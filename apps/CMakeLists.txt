@@ -3,7 +3,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_executable(slipway slipway.cpp)
 target_link_libraries(slipway PRIVATE slipway_cli_native slipway_cli_slurm)
 
-foreach(command sacct sacctmgr salloc sbatch scancel scontrol seff sinfo squeue sreport srun sstat)
+foreach(command sacct sacctmgr salloc sbatch scancel scontrol sdiag seff sinfo sprio squeue sreport srun sshare sstat)
   add_custom_command(TARGET slipway POST_BUILD
     COMMAND ${CMAKE_COMMAND} -E create_symlink slipway ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${command})
 endforeach()

@@ -32,6 +32,9 @@ constexpr std::array kLinkedCommands{
     Command{"sreport", slurm::sreport, "Report on past use"},
     Command{"sacctmgr", slurm::sacctmgr, "Show and change accounts, users, QOS and their limits"},
     Command{"sstat", slurm::sstat, "Show what running steps have used"},
+    Command{"sprio", slurm::sprio, "Show what the priorities of waiting jobs are made of"},
+    Command{"sshare", slurm::sshare, "Show shares, and what has been used of them"},
+    Command{"sdiag", slurm::sdiag, "Show what the controller has done, and how long it took"},
     Command{"scontrol", slurm::scontrol, "Show and change jobs, nodes and partitions"},
 };
 
@@ -39,6 +42,7 @@ constexpr std::array kSubcommands{
     Command{"up", native::up, "Start a cluster on this machine"},
     Command{"down", native::down, "End that cluster and its jobs"},
     Command{"status", native::status, "Show the cluster's health"},
+    Command{"why", native::why, "Say what a job is waiting for, and what would help"},
     Command{"attach", native::attach, "Run a shell or command inside a running job"},
     Command{"logs", native::logs, "Show a job's output, from any host"},
     Command{"history", slurm::manage_history, "Export finished jobs, or purge old ones"},

@@ -28,6 +28,7 @@ struct Outgoing {
 struct Encoded {
   SessionId session{};
   std::string message;
+  std::optional<std::uint64_t> answers;  // The number of a ticket.
 };
 
 struct Configuration {

@@ -32,6 +32,9 @@ Result<std::vector<Encoded>> Committer::carry_out(Batch& batch) {
   for (Outgoing& outgoing : batch.outgoing) {
     if (Launch* const launch = launch_in(outgoing.message)) TRY(fill_in(*launch));
     messages.push_back({outgoing.session, wire::encode(outgoing.message)});
+    if (const auto* const reply = std::get_if<wire::RelayedReply>(&outgoing.message)) {
+      messages.back().answers = reply->ticket;
+    }
   }
   return messages;
 }

@@ -157,7 +157,9 @@ void Engine::keep_payload(Key key, std::string content) {
 }
 
 Batch Engine::take_batch() {
+  const Duration began = os::uptime();
   core::Changes changes = cluster_.settle(os::now());
+  statistics_.settled(began, cluster_.counts());
   for (core::Order& order : changes.orders) {
     auto* const launch = std::get_if<Launch>(&order.order);
     if (launch && launch->run.step) launch->pass = authority_->pass_for(launch->run);

@@ -8,6 +8,7 @@
 #include "controller/authority.hpp"
 #include "controller/batch.hpp"
 #include "controller/receipts.hpp"
+#include "controller/statistics.hpp"
 #include "core/cluster.hpp"
 #include "store/store.hpp"
 #include "wire/site.hpp"
@@ -52,6 +53,7 @@ class Engine {
 
   const core::Cluster& cluster() const { return cluster_; }
   const Configuration& configuration() const { return configuration_; }
+  Statistics& statistics() { return statistics_; }
 
   // Sent after what has been decided so far is committed.
   void send(SessionId session, wire::ToAgent message) { batch_.outgoing.push_back({session, std::move(message)}); }
@@ -120,6 +122,7 @@ class Engine {
   std::shared_ptr<const core::Outlook> outlook_;
   Duration outlook_good_until_{0};  // By the uptime.
   std::optional<Instant> next_purge_;
+  Statistics statistics_;
   Batch batch_;
 };
 

@@ -24,6 +24,7 @@ std::shared_ptr<const core::Outlook> Engine::outlook() {
   const Duration began = os::uptime();
   if (began < outlook_good_until_ && cluster_.counts().queue_length > kShortQueue) return outlook_;
   outlook_ = std::make_shared<const core::Outlook>(cluster_.look_ahead(os::now()));
+  statistics_.forecast_made(began);
   outlook_good_until_ = began + (kRestFactor * (os::uptime() - began));
   return outlook_;
 }
@@ -44,8 +45,17 @@ Result<Explanation> Engine::answer(const Caller& caller, const ExplainJob& inqui
   return cluster_.explain(caller, inquiry, os::now());
 }
 
-Result<Diagnostics> Engine::answer(const Caller& /*caller*/, const Diagnose& /*inquiry*/) {
-  return fail(Errc::unsupported, "the controller keeps no statistics");
+Result<Diagnostics> Engine::answer(const Caller& caller, const Diagnose& inquiry) {
+  if (inquiry.reset) {
+    if (!caller.is_operator()) return fail(Errc::permission_denied, "only an operator may reset the statistics");
+    statistics_.reset(cluster_.counts());
+  }
+  Diagnostics figures = statistics_.report(cluster_.counts());
+  for (const core::SharedJob& job : cluster_.jobs()) {
+    if (job->shown_state() == JobState::pending) figures.pending_jobs += job->array ? job->array->tasks.size() : 1;
+    if (job->shown_state() == JobState::running) ++figures.running_jobs;
+  }
+  return figures;
 }
 
 }  // namespace slipway::controller

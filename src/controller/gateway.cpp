@@ -38,6 +38,7 @@ void Gateway::accept(std::unique_ptr<net::Channel> channel, std::optional<net::H
 }
 
 void Gateway::deliver(const Encoded& outgoing) {
+  if (outgoing.answers) engine_->statistics().call_answered({outgoing.session, *outgoing.answers});
   const auto session = sessions_.find(outgoing.session);
   if (session != sessions_.end()) session->second.channel->send(outgoing.message);
 }
@@ -103,6 +104,7 @@ Result<> Gateway::dispatch(Session& session, Ticket ticket, wire::RelayedCall& r
   auto call = wire::decode<wire::Call>(relayed.call);
   TRY(call);
   TRY(check_protocol(call->protocol, "command"));
+  engine_->statistics().call_began(ticket, *caller, call->request);
   if (auto* const query = std::get_if<Query>(&call->request)) {
     const bool lists_jobs = std::holds_alternative<ListJobs>(*query);
     reader_->ask(ticket, *std::move(caller), std::move(*query), lists_jobs ? engine_->outlook() : nullptr);

@@ -12,7 +12,8 @@ Encoded encode_reply(Ticket ticket, const Reply& reply) {
   if (bytes.size() > wire::kMaxReplyBytes / 2) {
     bytes = wire::encode(Reply(Error{Errc::too_large, "the answer is too large", "ask for fewer jobs"}));
   }
-  return {ticket.session, wire::encode(wire::ToAgent(wire::RelayedReply{ticket.number, std::move(bytes)}))};
+  return {ticket.session, wire::encode(wire::ToAgent(wire::RelayedReply{ticket.number, std::move(bytes)})),
+          ticket.number};
 }
 
 void Reader::publish(Publication publication) {

@@ -89,7 +89,9 @@ void Server::request_flush() {
 
 void Server::flush() {
   flush_wanted_ = false;
-  committer_->commit(engine_->take_batch());
+  Batch batch = engine_->take_batch();
+  commit_began_ = batch.writes.empty() ? std::nullopt : std::optional(os::uptime());
+  committer_->commit(std::move(batch));
 
   const auto due = engine_->next_timer();
   if (!due || due == core_timer_due_) return;
@@ -106,6 +108,7 @@ void Server::on_committed(const Result<std::vector<Encoded>>& messages) {
     loop_.stop();
     return;
   }
+  if (commit_began_) engine_->statistics().committed(*commit_began_);
   for (const Encoded& message : *messages) {
     gateway_->deliver(message);
   }

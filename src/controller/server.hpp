@@ -41,6 +41,7 @@ class Server {
   net::Timer core_timer_{loop_};
   std::optional<Instant> core_timer_due_;
   net::Timer waiter_timer_{loop_};
+  std::optional<Duration> commit_began_;  // By the uptime, if the batch under way has anything to write.
   bool flush_wanted_ = false;
   bool busy_ = false;
   Result<> outcome_;

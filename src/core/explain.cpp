@@ -2,6 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <map>
+#include <set>
+
 #include "base/text.hpp"
 #include "core/alternatives.hpp"
 #include "core/asks.hpp"
@@ -32,12 +36,34 @@ Result<Job> find_subject(const State& state, const Caller& caller, const JobRef&
   return state.jobs.at(*std::ranges::min_element(ids, {}, least_advanced));
 }
 
-void add_context(Explanation& explanation, const State& state, const Caller& caller) {
+// The job that tells most about a condition: of an array, a task that has yet to end, or else one that failed.
+std::optional<JobId> subject_of(const State& state, const Dependency& condition, const Job& job) {
+  if (condition.kind == DependencyKind::singleton) {
+    const auto& namesakes = state.namesakes.at({job.spec->owner.uid, job.spec->name}).jobs;
+    const auto other = std::ranges::find_if(namesakes, [&](const auto& each) { return each.first != job.family(); });
+    return other == namesakes.end() ? std::nullopt : std::optional(other->second);
+  }
+  JobRef ref{condition.job};
+  if (condition.task) ref.tasks = IndexSet(*condition.task);
+  if (condition.kind == DependencyKind::after_corresponding && job.array)
+    ref.tasks = IndexSet(job.array->tasks.front());
+  const std::vector<JobId> ids = state.jobs.resolve(ref);
+  if (ids.empty()) return std::nullopt;
+  return *std::ranges::min_element(ids, {}, [&](JobId id) {
+    const Job& other = state.jobs.at(id);
+    return std::pair(other.finished() != condition.failed, other.state == JobState::completed);
+  });
+}
+
+void add_context(Explanation& explanation, const State& state, const Caller& caller, const Outlook& outlook) {
   const Job& job = explanation.job;
+  std::set<JobId> awaited;
   for (const Dependency& condition : job.dependencies.conditions) {
-    JobRef ref{condition.job};
-    if (condition.task) ref.tasks = IndexSet(*condition.task);
-    if (auto awaited = find_subject(state, caller, ref)) explanation.awaited.push_back(*std::move(awaited));
+    if (const auto id = subject_of(state, condition, job)) awaited.insert(*id);
+  }
+  for (const JobId id : awaited) {
+    if (may_see(state, caller, state.jobs.at(id)))
+      outlook.apply_to(explanation.awaited.emplace_back(state.jobs.at(id)));
   }
   const TresList tres = tres_list_of(job);
   for (const LicenseView& license : list_reserves(state, caller).licenses) {
@@ -47,11 +73,17 @@ void add_context(Explanation& explanation, const State& state, const Caller& cal
   if (reservation != state.reservations.end()) explanation.reservation = reservation->second;
 }
 
+// Such a job holds nobody back, and no other holds it back.
+bool waits_for_repair(const Job& job) {
+  return job.reason == Reason::nodes_unavailable || job.reason == Reason::required_node_unavailable;
+}
+
 void add_jobs_ahead(Explanation& explanation, State& state, const Caller& caller, const sched::Ask& ask,
                     const sched::Rank& rank, const Outlook& outlook) {
   const std::set<sched::NodeIndex> nodes(ask.shape->candidates.begin(), ask.shape->candidates.end());
   std::map<JobId, sched::Rank> ahead;
   for (const sched::Line* line : state.queue.lines()) {
+    if (waits_for_repair(state.jobs.at(line->waiting.begin()->job))) continue;
     if (std::ranges::none_of(line->ask.shape->candidates, [&](auto node) { return nodes.contains(node); })) continue;
     for (const sched::Place& place : line->waiting) {
       const sched::Rank other = state.ranker->rank(line->ask, place, state.now);
@@ -71,6 +103,17 @@ void add_jobs_ahead(Explanation& explanation, State& state, const Caller& caller
   }
 }
 
+// Names the job that a node is promised to as users know it, or not at all.
+void add_groups(Explanation& explanation, const State& state, const Caller& caller, std::vector<NodeGroup> groups) {
+  for (NodeGroup& group : groups) {
+    if (group.obstacle == NodeObstacle::promised) {
+      const Job& other = state.jobs.at(JobId{parse_number<std::uint64_t>(group.subject).value()});
+      group.subject = may_see(state, caller, other) ? display_id(other) : "";
+    }
+    explanation.groups.push_back(std::move(group));
+  }
+}
+
 void add_partition(Explanation& explanation, State& state, const Caller& caller, const Partition& partition,
                    const Outlook& outlook) {
   const Job& job = explanation.job;
@@ -81,14 +124,22 @@ void add_partition(Explanation& explanation, State& state, const Caller& caller,
   const sched::Rank rank = state.ranker->rank(ask, place, state.now);
 
   sched::Pass pass = pass_up_to(state, rank);
-  sched::Admission& admission = pass.admission();
-  std::ranges::copy(sched::diagnose_nodes(ask, admission.timeline()), std::back_inserter(explanation.groups));
+  const Obstacle obstacle = obstacle_to(state, *job.spec, ask);
+  const auto limit = obstacle.limit ? obstacle.limit : pass.admission().judge(ask).limit;
+  const bool nodes_matter = obstacle.reason == Reason::partition_config ||
+                            (obstacle.reason == Reason::none && !limit && state.queue.contains(job.id));
+  if (nodes_matter) add_groups(explanation, state, caller, sched::diagnose_nodes(ask, pass.admission().timeline()));
   if (partition.name != job.partition) return;
 
   explanation.factors = state.ranker->factors(ask, place, state.now);
-  explanation.limit = obstacle_to(state, *job.spec, ask).limit;
-  if (!explanation.limit) explanation.limit = admission.judge(ask).limit;
-  if (state.queue.contains(job.id)) add_jobs_ahead(explanation, state, caller, ask, rank, outlook);
+  explanation.limit = limit;
+  if (nodes_matter && state.queue.contains(job.id) && !waits_for_repair(job)) {
+    add_jobs_ahead(explanation, state, caller, ask, rank, outlook);
+  }
+}
+
+bool is_eligible(const Job& job, Instant now) {
+  return job.hold == Hold::none && job.eligible && *job.eligible <= now;
 }
 
 }  // namespace
@@ -101,12 +152,12 @@ Result<Explanation> explain(State& state, const Caller& caller, const ExplainJob
 
   const Outlook outlook = look_ahead(state);
   outlook.apply_to(explanation.job);
-  add_context(explanation, state, caller);
+  add_context(explanation, state, caller, outlook);
+  if (!is_eligible(explanation.job, state.now)) return explanation;
   for (const Partition* partition : partitions_of(*explanation.job.spec, *state.settings)) {
     add_partition(explanation, state, caller, *partition, outlook);
   }
-  const bool is_eligible = explanation.job.eligible && *explanation.job.eligible <= state.now;
-  if (is_eligible) explanation.alternatives = find_alternatives(state, caller, explanation.job);
+  explanation.alternatives = find_alternatives(state, caller, explanation.job);
   return explanation;
 }
 
@@ -114,8 +165,8 @@ Priorities list_priorities(State& state, const Caller& caller, const ListPriorit
   Priorities priorities{.settings = state.settings->priority, .cluster = state.settings->cluster_name};
   state.ranker->forget_standings();
   for (const SharedJob& job : state.jobs.all()) {
-    const bool is_ranked = job->shown_state() == JobState::pending && job->hold == Hold::none && job->eligible &&
-                           *job->eligible <= state.now;
+    const bool accrues = priorities.settings.accrue_always ? job->hold == Hold::none : is_eligible(*job, state.now);
+    const bool is_ranked = job->shown_state() == JobState::pending && accrues;
     if (!is_ranked || !matches(request.filter, *job) || !may_see(state, caller, *job)) continue;
     const sched::Place place = state.ranker->place_of(*job, 0);
     for (const Partition* partition : partitions_of(*job->spec, *state.settings)) {

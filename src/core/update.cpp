@@ -69,7 +69,8 @@ bool change_request(JobSpec& spec, const JobUpdate& update) {
   assign(resources.sharing, update.sharing);
   assign(resources.contiguous, update.contiguous);
   if (update.gres_per_node) {
-    std::erase_if(resources.gres, [](const GresRequest& wanted) { return wanted.scope == GresScope::node; });
+    const GresScope scope = update.gres_per_node->empty() ? GresScope::node : update.gres_per_node->front().scope;
+    std::erase_if(resources.gres, [&](const GresRequest& wanted) { return wanted.scope == scope; });
     resources.gres.insert(resources.gres.end(), update.gres_per_node->begin(), update.gres_per_node->end());
   }
   return assign.any() || update.gres_per_node;

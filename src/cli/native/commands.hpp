@@ -13,5 +13,6 @@ int config(Arguments arguments);
 int attach(Arguments arguments);
 int logs(Arguments arguments);
 int simulate(Arguments arguments);
+int why(Arguments arguments);
 
 }  // namespace slipway::cli::native

@@ -16,6 +16,9 @@ int sacct(Arguments arguments);
 int sstat(Arguments arguments);
 int seff(Arguments arguments);
 int sreport(Arguments arguments);
+int sprio(Arguments arguments);
+int sshare(Arguments arguments);
+int sdiag(Arguments arguments);
 
 int scontrol(Arguments arguments);
 int sacctmgr(Arguments arguments);

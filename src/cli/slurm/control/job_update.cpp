@@ -94,8 +94,15 @@ std::optional<MemoryRequest> as_memory(std::string_view text) {
   return MemoryRequest{Scope, *amount};
 }
 
+template <GresScope Scope>
 Result<std::vector<GresRequest>> as_gres(std::string_view text) {
-  return parse_gres_requests(text);
+  auto requests = parse_gres_requests(text);
+  TRY(requests);
+  if (requests->empty() && Scope != GresScope::node) return invalid();
+  for (GresRequest& request : *requests) {
+    request.scope = Scope;
+  }
+  return requests;
 }
 
 Result<std::vector<MailEvent>> as_mail_events(std::string_view text) {
@@ -153,7 +160,7 @@ constexpr auto kJobKeys = std::to_array<JobKey>({
     {{"EndTime", 2}, assign<&JobUpdate::end_time, as_instant>},
     {{"ExcNodeList", 3}, assign<&JobUpdate::excluded_nodes, as_nodes>},
     {{"Features", 1}, set_text<&JobUpdate::constraint>},
-    {{"Gres", 2}, assign<&JobUpdate::gres_per_node, as_gres>},
+    {{"Gres", 2}, assign<&JobUpdate::gres_per_node, as_gres<GresScope::node>>},
     {{"JobName", 4}, set_text<&JobUpdate::name>},
     {{"Licenses", 1}, set_text<&JobUpdate::licenses>},
     {{"MailType", 5}, assign<&JobUpdate::mail_events, as_mail_events>},
@@ -184,7 +191,10 @@ constexpr auto kJobKeys = std::to_array<JobKey>({
     {{"TasksPerNode", 2}, assign<&JobUpdate::tasks_per_node, parse_count>},
     {{"TimeLimit", 5}, set_time_limit},
     {{"TimeMin", 5}, assign<&JobUpdate::min_time, as_min_time>},
-    {{"TresPerNode", 8}, assign<&JobUpdate::gres_per_node, as_gres>},
+    {{"TresPerNode", 8}, assign<&JobUpdate::gres_per_node, as_gres<GresScope::node>>},
+    {{"TresPerJob", 8}, assign<&JobUpdate::gres_per_node, as_gres<GresScope::job>>},
+    {{"TresPerSocket", 8}, assign<&JobUpdate::gres_per_node, as_gres<GresScope::socket>>},
+    {{"TresPerTask", 8}, assign<&JobUpdate::gres_per_node, as_gres<GresScope::task>>},
     {{"UserId", 3}, assign<&JobChange::owner, as_user>},
     {{"WCKey", 1}, set_text<&JobUpdate::wckey>},
     {{"WorkDir", 2}, assign<&JobUpdate::directory, as_directory>},

@@ -31,6 +31,11 @@ void append_cell(std::string& line, std::string_view text, int signed_width, Ove
     append_fitted(line, cut_to(text, width), width, signed_width < 0 ? Align::left : Align::right);
   } else if (overflow == Overflow::spill) {
     line += text;
+  } else if (overflow == Overflow::exponent) {
+    constexpr std::size_t kUsualPlaces = 6;
+    const std::size_t besides_places = std::string_view("1.e+00").size();
+    const std::size_t places = width > besides_places ? width - besides_places : kUsualPlaces;
+    line += fmt::format("{:.{}e}", parse_number<double>(text).value_or(0), places);
   } else if (width != 0) {
     line.append(cut_to(text, width - 1)).push_back('+');
   }
@@ -90,11 +95,11 @@ std::string Columns::line(const std::function<std::string(std::size_t field)>& t
   return make_line([&](const Column& column) { return printable(text_of(column.field)); }, std::nullopt);
 }
 
-std::string list_field_names(std::span<const Heading> known) {
+std::string list_field_names(std::span<const Heading> known, std::size_t width) {
   std::string text;
   for (std::size_t count = 0; const Heading& heading : known) {
     ++count;
-    text += fmt::format("{:19}{}", heading.name, count % 4 == 0 || count == known.size() ? '\n' : ' ');
+    text += fmt::format("{:{}}{}", heading.name, width, count % 4 == 0 || count == known.size() ? '\n' : ' ');
   }
   return text;
 }

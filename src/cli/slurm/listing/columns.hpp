@@ -15,9 +15,10 @@ namespace slipway::cli::slurm {
 
 // What becomes of a value that is wider than its column.
 enum class Overflow : std::uint8_t {
-  mark,   // It is cut, and ends in a plus.
-  cut,    // It is cut.
-  spill,  // It is printed whole.
+  mark,      // It is cut, and ends in a plus.
+  cut,       // It is cut.
+  spill,     // It is printed whole.
+  exponent,  // It is a number, and is printed as 1.4688e+03.
 };
 
 struct Heading {
@@ -56,6 +57,19 @@ class Columns {
 };
 
 // For --helpformat.
-std::string list_field_names(std::span<const Heading> known);
+std::string list_field_names(std::span<const Heading> known, std::size_t width = 19);
+
+// Setters for -o, which may be repeated, and for -p and -P.
+template <class State>
+Result<> add_columns(State& state, std::string_view list) {
+  state.format.append(",").append(list);
+  return {};
+}
+
+template <bool EndsLine, class State>
+Result<> part_columns(State& state, std::string_view /*value*/) {
+  state.delimiter = {"|", EndsLine};
+  return {};
+}
 
 }  // namespace slipway::cli::slurm

@@ -10,6 +10,7 @@
 #include "cli/slurm/syntax/clusters.hpp"
 #include "cli/slurm/wording.hpp"
 #include "os/host.hpp"
+#include "os/users.hpp"
 
 namespace slipway::cli::slurm {
 
@@ -29,6 +30,18 @@ Failure Program::bad_usage(const Error& error) const {
   std::string problem = fmt::format("{}: {}", name, error.problem);
   if (points_to_help) problem += fmt::format("\nTry \"{} --help\" for more information", name);
   return fail(error.code, std::move(problem), error.remedy);
+}
+
+std::vector<Uid> Program::read_users(std::string_view list) const {
+  std::vector<Uid> users;
+  for (const std::string& user : split_list(list)) {
+    if (const auto uid = os::parse_user(user)) {
+      users.push_back(*uid);
+    } else {
+      print_error(fmt::format("{}: error: Invalid user: {}\n", name, user));
+    }
+  }
+  return users;
 }
 
 bool Program::print_about(const ListingOptions& options, std::span<const OptionSyntax> table) const {

@@ -34,6 +34,9 @@ struct Program {
   Failure refuse(std::string_view option, std::string remedy) const;
   Failure bad_usage(const Error& error) const;
 
+  // As in Slurm, an unknown name earns a complaint and the listing goes on.
+  std::vector<Uid> read_users(std::string_view list) const;
+
   // False if the options ask for neither help nor the version.
   bool print_about(const ListingOptions& options, std::span<const OptionSyntax> table) const;
 

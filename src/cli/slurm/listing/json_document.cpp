@@ -4,7 +4,7 @@
 
 namespace slipway::cli::slurm {
 
-JsonWriter begin_document(JsonApi api, std::string_view list) {
+JsonWriter begin_envelope(JsonApi api) {
   const bool database = api == JsonApi::database;
   JsonWriter json;
   json.begin_object().key("meta").begin_object();
@@ -20,6 +20,11 @@ JsonWriter begin_document(JsonApi api, std::string_view list) {
   json.end().end();
 
   json.key("errors").begin_array().end();
+  return json;
+}
+
+JsonWriter begin_document(JsonApi api, std::string_view list) {
+  JsonWriter json = begin_envelope(api);
   json.key(list).begin_array();
   return json;
 }

@@ -12,7 +12,10 @@ namespace slipway::cli::slurm {
 
 enum class JsonApi : std::uint8_t { controller, database };
 
-// Leaves the array called `list` open for the entries.
+// Leaves the outermost object open.
+JsonWriter begin_envelope(JsonApi api);
+
+// Also leaves the array called `list` open for the entries.
 JsonWriter begin_document(JsonApi api, std::string_view list);
 void print_document(JsonWriter& json);
 

@@ -163,7 +163,7 @@ Layout choose_layout(const Options& options) {
 }
 
 Result<std::vector<SortKey>> choose_sort_keys(const Options& options) {
-  const char* const for_jobs = options.start ? "S" : "P,t,-p";
+  const char* const for_jobs = options.start ? "S,i" : "P,t,-p";
   auto keys = parse_sort_keys(options.sort.value_or(options.steps ? "P,i" : for_jobs), is_field_name);
   for (const SortKey& key : keys) {
     if (!find_field(job_fields(), key.field) && !(options.steps && find_field(step_fields(), key.field))) {

@@ -7,13 +7,11 @@
 
 #include "base/host_list.hpp"
 #include "base/text.hpp"
-#include "cli/common/console.hpp"
 #include "cli/slurm/display/job_text.hpp"
 #include "cli/slurm/listing/job_choice.hpp"
 #include "cli/slurm/syntax/job_refs.hpp"
 #include "cli/slurm/syntax/job_states.hpp"
 #include "os/host.hpp"
-#include "os/users.hpp"
 
 namespace slipway::cli::slurm::queue {
 namespace {
@@ -39,19 +37,6 @@ Result<std::vector<StepRef>> read_steps(std::string_view list) {
     refs.push_back(*std::move(ref));
   }
   return refs;
-}
-
-// As in Slurm, an unknown name earns a complaint and the listing goes on.
-Result<std::vector<Uid>> read_users(std::string_view list) {
-  std::vector<Uid> users;
-  for (const std::string& name : split_list(list)) {
-    if (const auto uid = os::parse_user(name)) {
-      users.push_back(*uid);
-    } else {
-      print_error(fmt::format("squeue: error: Invalid user: {}\n", name));
-    }
-  }
-  return users;
 }
 
 Result<std::vector<JobState>> read_states(std::string_view list) {
@@ -142,7 +127,8 @@ Result<Selection> select(const Options& options, const std::vector<Node>& nodes)
   TRY(restrict(selection.named_steps, options.step_ids, read_steps));
   if (options.step_ids) filter.jobs = jobs_of(selection.named_steps);
   TRY(restrict(filter.states, wanted_states(options), read_states));
-  TRY(restrict(filter.users, options.users, read_users));
+  TRY(restrict(filter.users, options.users,
+               [](std::string_view list) -> Result<std::vector<Uid>> { return kProgram.read_users(list); }));
   TRY(restrict(filter.names, options.names, read_names));
   TRY(restrict(filter.partitions, options.partitions, read_names));
   TRY(restrict(filter.accounts, options.accounts, read_names));

@@ -45,17 +45,6 @@ Result<> add_steps(Options& options, std::string_view list) {
   return {};
 }
 
-Result<> add_format(Options& options, std::string_view list) {
-  options.format.append(",").append(list);
-  return {};
-}
-
-template <bool EndsLine>
-Result<> set_parsable(Options& options, std::string_view /*value*/) {
-  options.delimiter = {"|", EndsLine};
-  return {};
-}
-
 Result<> refuse_pids(Options& /*options*/, std::string_view /*value*/) {
   return kProgram.refuse("--pidformat", "run ps through 'slipway attach JOB'");
 }
@@ -63,11 +52,11 @@ Result<> refuse_pids(Options& /*options*/, std::string_view /*value*/) {
 constexpr auto kOptions = std::to_array<Option<Options>>({
     {{"jobs", 'j', "IDS", nullptr, "Steps such as 7.0 and 7.batch. A job means its lowest step"}, add_steps},
     {{"allsteps", 'a', nullptr, nullptr, "A job means all of its steps"}, set_flag<&Options::all_steps>},
-    {{"format", 'o', "FIELDS", nullptr, "Columns: JobID,AveCPU,MaxRSS%12"}, add_format},
-    {{"fields", 0, "FIELDS"}, add_format},
+    {{"format", 'o', "FIELDS", nullptr, "Columns: JobID,AveCPU,MaxRSS%12"}, add_columns},
+    {{"fields", 0, "FIELDS"}, add_columns},
     {{"helpformat", 'e', nullptr, nullptr, "List the fields"}, set_flag<&Options::list_fields>},
-    {{"parsable", 'p', nullptr, nullptr, "End each value with |"}, set_parsable<true>},
-    {{"parsable2", 'P', nullptr, nullptr, "Part the values with |"}, set_parsable<false>},
+    {{"parsable", 'p', nullptr, nullptr, "End each value with |"}, part_columns<true>},
+    {{"parsable2", 'P', nullptr, nullptr, "Part the values with |"}, part_columns<false>},
     {{"noheader", 'n', nullptr, nullptr, "Leave the header out"}, set_flag<&Options::no_header>},
     {{"noconvert", 0, nullptr, nullptr, "Give sizes in bytes"}, set_flag<&Options::no_convert>},
     {{"verbose", 'v', nullptr, nullptr, "No effect: there is no debugging output"}, without_effect},
