@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <random>
+#include <set>
 
 #include "sim/summary.hpp"
 #include "sim/swf.hpp"
@@ -50,6 +51,10 @@ Waits waits_under(std::string_view policy, std::uint32_t processors, const std::
   return waits_of(replay(workload_of(tasks), site_with(policy, processors)));
 }
 
+Waits last_two(const Waits& waits) {
+  return {waits.end() - 2, waits.end()};
+}
+
 // Each user has a usual size and run time. They keep 32 processors busy for most of the time.
 std::vector<Task> random_tasks(unsigned seed, int count) {
   std::mt19937 random(seed);
@@ -91,7 +96,7 @@ class ReferenceEasy {
     return has_ended;
   }
 
-  // Whether a job of that size could start by the time at which the first one that waits can.
+  // Whether starting the task now would put off the first job that waits.
   bool would_delay_first(const Task& task, std::int64_t now) const {
     const std::int64_t needed = tasks_[queue_.front()].size;
     std::int64_t free = free_;
@@ -238,10 +243,11 @@ TEST(Adaptive, CannotTellATrueRunTimeInAdvance) {
 }
 
 TEST(Adaptive, StartsTheJobOfTheUserWhoseRunsWereShort) {
-  // Both have used as much, and a third user holds the machine while they submit.
-  std::vector<Task> tasks{{0, 1000, 1, 3600, 1},  {0, 250, 4, 3600, 2},   {0, 20, 4, 3600, 2},   {0, 20, 4, 3600, 2},
-                          {5000, 100, 4, 100, 3}, {5001, 50, 4, 3600, 1}, {5002, 50, 4, 3600, 2}};
-  EXPECT_THAT(std::span(waits_under("adaptive", 4, tasks)).last(2), ElementsAre(149, 98));
+  // The second user has used more, and a third holds the machine while they submit.
+  const std::vector<Task> tasks{{0, 1000, 1, 3600, 1}, {0, 250, 4, 3600, 2},   {0, 20, 4, 3600, 2},
+                                {0, 20, 4, 3600, 2},   {5000, 100, 4, 100, 3}, {5001, 50, 4, 3600, 1},
+                                {5002, 50, 4, 3600, 2}};
+  EXPECT_THAT(last_two(waits_under("adaptive", 4, tasks)), ElementsAre(149, 98));
 }
 
 TEST(Adaptive, OfLikeJobsStartsThatOfTheUserWhoHasUsedLess) {
@@ -251,7 +257,7 @@ TEST(Adaptive, OfLikeJobsStartsThatOfTheUserWhoHasUsedLess) {
                                {1000, 100, 1, 600, 3},
                                {1001, 100, 1, 600, heavy},
                                {1002, 100, 1, 600, 3 - heavy}});
-    EXPECT_THAT(std::span(waits_under("adaptive", 1, tasks)).last(2), ElementsAre(199, 98));
+    EXPECT_THAT(last_two(waits_under("adaptive", 1, tasks)), ElementsAre(199, 98));
   }
 }
 
