@@ -141,7 +141,7 @@ Result<> update_nodes(const State& state, Reservation& reservation, const Reserv
     nodes.insert(nodes.end(), update.nodes_added.begin(), update.nodes_added.end());
     TRY(name_nodes(state, reservation, std::move(nodes)));
   }
-  if (update.node_count.value_or(reservation.nodes.size()) == reservation.nodes.size()) return {};
+  if (!update.node_count || *update.node_count == reservation.nodes.size()) return {};
   mark_whole(reservation, false);
   return resize(state, reservation, *update.node_count);
 }

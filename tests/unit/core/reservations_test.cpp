@@ -203,7 +203,7 @@ TEST_F(Reservations, AnAccountBringsThoseBeneathIt) {
 }
 
 TEST(ReservationsMeet, AsAWalkThroughEveryOccurrenceFinds) {
-  std::mt19937 random(7);  // NOLINT(cert-msc32-c,cert-msc51-cpp): the run must repeat
+  std::mt19937 random(7);
   const auto any = [&] {
     const Instant from{std::chrono::days{20'000} + (random() % 5000) * 20min};
     return Reservation{.period = {from, from + (1 + random() % 12) * (random() % 3 == 0 ? 4h : 5min)},

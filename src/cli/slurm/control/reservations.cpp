@@ -1,7 +1,10 @@
 // scontrol's commands on reservations and licences.
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/host_list.hpp"
+#include "base/text.hpp"
 #include "cli/common/console.hpp"
 #include "cli/slurm/control/actions.hpp"
 #include "cli/slurm/control/keywords.hpp"
