@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <array>
-#include <unordered_set>
 
 #include "base/host_list.hpp"
 #include "base/text.hpp"
@@ -20,10 +19,6 @@ namespace {
 using Names = std::vector<std::string>;
 
 constexpr std::array kPartitionStates{"UP", "DOWN", "DRAIN", "INACTIVE"};
-
-Tres capacity_of(const NodeSettings& node) {
-  return {.cpus = node.hardware.cpus, .memory = node.hardware.memory, .billing = node.hardware.cpus, .gres = node.gres};
-}
 
 // Slurm has no such lines, so a GPU that is in service is listed only among the details.
 void add_gpus(Record& lines, const Node& node, bool details) {
@@ -60,7 +55,7 @@ void add_identity(Record& lines, const Node& node, bool details) {
   if (facts) lines.push_back(fmt::format("OS={} ", facts->operating_system));
 }
 
-void add_use(Record& lines, const Node& node, const Names& partitions) {
+void add_use(Record& lines, const Node& node, const Names& partitions, const ClusterView& cluster) {
   const NodeSettings& settings = node.settings;
   const Hardware& hardware = settings.hardware;
   const auto& facts = node.status.facts;
@@ -77,7 +72,7 @@ void add_use(Record& lines, const Node& node, const Names& partitions) {
   lines.push_back(fmt::format("BootTime={} SlurmdStartTime={}", facts ? time_text(facts->booted) : "None",
                               facts ? time_text(facts->agent_started) : "None"));
   lines.push_back("LastBusyTime=" + time_text(node.last_busy));
-  lines.push_back("CfgTRES=" + tres_text(capacity_of(settings)));
+  lines.push_back("CfgTRES=" + tres_text(capacity_of(node, cluster)));
   lines.push_back("AllocTRES=" + tres_text({.cpus = node.use.cpus, .memory = node.use.memory, .gres = node.use.gres}));
 }
 
@@ -112,30 +107,12 @@ std::string gpu_defaults_text(const JobDefaults& defaults) {
   return or_null(join(parts, ","));
 }
 
-Tres capacity_of(const Partition& partition, const ClusterView& cluster) {
-  const std::unordered_set<std::string_view> members(partition.nodes.begin(), partition.nodes.end());
-  JobSize all{.nodes = static_cast<std::uint32_t>(members.size())};
-  for (const Node& node : cluster.nodes) {
-    if (!members.contains(node.settings.name)) continue;
-    all.cpus += node.settings.hardware.cpus;
-    all.total_memory = all.total_memory + node.settings.hardware.memory;
-    for (const Gres& gres : node.settings.gres) {
-      gres_entry(all.total_gres, gres).count += gres.count;
-    }
-  }
-  return {.cpus = all.cpus,
-          .memory = all.total_memory,
-          .nodes = all.nodes,
-          .billing = billing_for(to_tres(all, {}), partition.billing_weights, cluster.bill_by_largest),
-          .gres = all.total_gres};
-}
-
 }  // namespace
 
-Record node_record(const Node& node, const Names& partitions, bool details) {
+Record node_record(const Node& node, const Names& partitions, const ClusterView& cluster, bool details) {
   Record lines;
   add_identity(lines, node, details);
-  add_use(lines, node, partitions);
+  add_use(lines, node, partitions, cluster);
   // As Slurm has it where energy is not measured.
   lines.insert(lines.end(), {"CapWatts=n/a", "CurrentWatts=0 AveWatts=0",
                              "ExtSensorsJoules=n/s ExtSensorsWatts=0 ExtSensorsTemp=n/s"});

@@ -14,7 +14,8 @@ using Record = std::vector<std::string>;
 
 Record job_record(const Job& job, Instant now, bool details);
 Record step_record(const ShownStep& shown);
-Record node_record(const Node& node, const std::vector<std::string>& partitions, bool details);
+Record node_record(const Node& node, const std::vector<std::string>& partitions, const ClusterView& cluster,
+                   bool details);
 Record partition_record(const Partition& partition, const ClusterView& cluster);
 
 }  // namespace slipway::cli::slurm::control

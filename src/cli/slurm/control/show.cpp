@@ -155,7 +155,7 @@ void show_nodes(Session& session, const Name& list) {
   const auto print_if_shown = [&](const std::string& name) {
     const auto found = nodes.find(name);
     if (found == nodes.end()) return false;
-    session.print_record(node_record(*found->second.node, found->second.partitions, session.details));
+    session.print_record(node_record(*found->second.node, found->second.partitions, *cluster, session.details));
     return true;
   };
 
