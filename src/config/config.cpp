@@ -34,7 +34,7 @@ Result<Loaded> interpret(const Source& main, const Source& gres, const std::func
 }
 
 Result<std::string> read_script(const std::string& path, const ReadFile& read) {
-  const auto script = read(path);
+  auto script = read(path);
   if (script && !trim(*script).empty()) return script;
   return fail(Errc::invalid_input,
               "JobSubmitPlugins=lua needs its script: " + (script ? path + " is empty" : script.error().problem),

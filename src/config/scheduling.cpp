@@ -6,6 +6,7 @@ namespace slipway::config {
 namespace {
 
 using Draft = ClusterDraft;
+using Priority = PrioritySettings;
 
 bool is_among(std::string_view word, std::string_view names) {
   return contains(split(names, ' '), to_lower(word));
@@ -76,24 +77,22 @@ Result<Support> set_flag(Draft& draft, std::string_view text) {
   return (*set)(draft);
 }
 
-using P = PrioritySettings;
-
 constexpr auto kPriorityFlags = std::to_array<Flag>({
-    {"ACCRUE_ALWAYS", turn<&Draft::priority, true, &P::accrue_always>},
+    {"ACCRUE_ALWAYS", turn<&Draft::priority, true, &Priority::accrue_always>},
     {"CALCULATE_RUNNING", leave<Support::unsupported>},
     {"DEPTH_OBLIVIOUS", leave<Support::unsupported>},
-    {"FAIR_TREE", turn<&Draft::priority, true, &P::fair_tree>},
+    {"FAIR_TREE", turn<&Draft::priority, true, &Priority::fair_tree>},
     {"INCR_ONLY", leave<Support::unsupported>},
-    {"MAX_TRES", turn<&Draft::priority, true, &P::bill_by_largest>},
+    {"MAX_TRES", turn<&Draft::priority, true, &Priority::bill_by_largest>},
     {"MAX_TRES_GRES", leave<Support::unsupported>},
-    {"NO_FAIR_TREE", turn<&Draft::priority, false, &P::fair_tree>},
-    {"NO_NORMAL_ALL", turn<&Draft::priority, false, &P::normalize_association, &P::normalize_partition,
-                           &P::normalize_qos, &P::normalize_tres>},
-    {"NO_NORMAL_ASSOC", turn<&Draft::priority, false, &P::normalize_association>},
-    {"NO_NORMAL_PART", turn<&Draft::priority, false, &P::normalize_partition>},
-    {"NO_NORMAL_QOS", turn<&Draft::priority, false, &P::normalize_qos>},
-    {"NO_NORMAL_TRES", turn<&Draft::priority, false, &P::normalize_tres>},
-    {"SMALL_RELATIVE_TO_TIME", turn<&Draft::priority, true, &P::size_relative_to_time>},
+    {"NO_FAIR_TREE", turn<&Draft::priority, false, &Priority::fair_tree>},
+    {"NO_NORMAL_ALL", turn<&Draft::priority, false, &Priority::normalize_association, &Priority::normalize_partition,
+                           &Priority::normalize_qos, &Priority::normalize_tres>},
+    {"NO_NORMAL_ASSOC", turn<&Draft::priority, false, &Priority::normalize_association>},
+    {"NO_NORMAL_PART", turn<&Draft::priority, false, &Priority::normalize_partition>},
+    {"NO_NORMAL_QOS", turn<&Draft::priority, false, &Priority::normalize_qos>},
+    {"NO_NORMAL_TRES", turn<&Draft::priority, false, &Priority::normalize_tres>},
+    {"SMALL_RELATIVE_TO_TIME", turn<&Draft::priority, true, &Priority::size_relative_to_time>},
     {"TICKET_BASED", leave<Support::unsupported>},
 });
 
@@ -146,7 +145,7 @@ Result<Support> set_private_data(Draft& draft, std::string_view text) {
 
 Result<Support> set_usage_reset(Draft& draft, std::string_view text) {
   if (equals_ignoring_case(text, "NOW")) return Support::unsupported;
-  return assign_priority<&P::usage_reset, as_word<kUsageResets>>(draft, text);
+  return assign_priority<&Priority::usage_reset, as_word<kUsageResets>>(draft, text);
 }
 
 constexpr auto kSchedulers = std::to_array<Word<bool>>({{"backfill", true}, {"builtin", false}});
@@ -190,7 +189,7 @@ Result<Support> set_controller_parameter(Draft& draft, std::string_view text) {
 
 Result<Support> set_cluster_preempt_mode(Draft& draft, std::string_view text) {
   std::optional<PreemptMode> mode;
-  const auto support = set_preempt_mode(mode, text);
+  auto support = set_preempt_mode(mode, text);
   draft.preemption.mode = mode.value_or(PreemptMode::off);
   return support;
 }
@@ -203,18 +202,18 @@ Result<std::vector<License>> as_licenses(std::string_view text) {
 constexpr auto kRules = std::to_array<Rule<Draft>>({
     {"AccountingStorageEnforce", set_flag<kEnforcements>, Reading::by_word},
     {"DependencyParameters", set_scheduler_parameter, Reading::by_word},
-    {"FairShareDampeningFactor", assign_priority<&P::dampening, as_positive_count>},
+    {"FairShareDampeningFactor", assign_priority<&Priority::dampening, as_positive_count>},
     {"Licenses", assign<&Draft::licenses, as_licenses>},
     {"PreemptExemptTime", assign_preemption<&PreemptSettings::exempt_time, as_exempt_time>},
     {"PreemptMode", set_cluster_preempt_mode},
     {"PreemptParameters", set_preempt_parameter, Reading::by_word},
     {"PreemptType", assign_preemption<&PreemptSettings::by, as_plugin<kPreemptors>>},
-    {"PriorityCalcPeriod", assign_priority<&P::calculation_period, as_period>},
-    {"PriorityDecayHalfLife", assign_priority<&P::half_life, as_duration>},
-    {"PriorityFavorSmall", assign_priority<&P::favor_small, as_switch>},
+    {"PriorityCalcPeriod", assign_priority<&Priority::calculation_period, as_period>},
+    {"PriorityDecayHalfLife", assign_priority<&Priority::half_life, as_duration>},
+    {"PriorityFavorSmall", assign_priority<&Priority::favor_small, as_switch>},
     {"PriorityFlags", set_flag<kPriorityFlags>, Reading::by_word},
-    {"PriorityMaxAge", assign_priority<&P::max_age, as_duration>},
-    {"PriorityType", assign_priority<&P::policy, as_plugin<kPriorityPolicies>>},
+    {"PriorityMaxAge", assign_priority<&Priority::max_age, as_duration>},
+    {"PriorityType", assign_priority<&Priority::policy, as_plugin<kPriorityPolicies>>},
     {"PriorityUsageResetPeriod", set_usage_reset},
     {"PriorityWeightAge", assign_weight<&PriorityWeights::age>},
     {"PriorityWeightAssoc", assign_weight<&PriorityWeights::association>},
@@ -261,12 +260,12 @@ Result<Support> set_scheduler_parameter(Draft& draft, std::string_view text) {
 Result<Support> set_preempt_mode(std::optional<PreemptMode>& mode, std::string_view text) {
   Names words = *as_names(to_upper(text));
   std::erase(words, "GANG");
-  const bool has_others = std::erase_if(words, [](auto& word) { return is_among(word, "checkpoint priority within"); });
+  const auto others = std::erase_if(words, [](auto& word) { return is_among(word, "checkpoint priority within"); });
   if (words.size() > 1) return bad_value("write one of OFF, CANCEL, REQUEUE and SUSPEND");
   const auto chosen = as_word<kPreemptModes>(words.empty() ? "OFF" : words.front());
   TRY(chosen);
   mode = *chosen;
-  return honoured_if(!has_others);
+  return honoured_if(others == 0);
 }
 
 }  // namespace slipway::config

@@ -68,7 +68,7 @@ Result<Job> Engine::job_to_change(const Caller& caller, const JobRef& ref) {
     return fail(Errc::unknown_job, fmt::format("there is no job {}", to_string(ref)));
   }
   if (caller.identity.uid != job->spec->owner.uid && !caller.oversees(job->spec->account)) {
-    return fail(Errc::permission_denied, fmt::format("the job is {}'s", job->spec->owner.name));
+    return fail(Errc::permission_denied, "the job is another user's");
   }
   return *job;
 }

@@ -56,7 +56,11 @@ void LuaProcess::ask(const Briefing& briefing, wire::SiteQuestion question, Dura
     briefing_ = briefing;
     send(wire::encode(wire::ToSite(*briefing)), limit + kStartingTime,
          [this, message = std::move(message), limit, answered = std::move(answered)](wire::Ruling loaded) {
-           loaded.refusal ? answered(std::move(loaded)) : send(message, limit, answered);
+           if (loaded.refusal) {
+             answered(std::move(loaded));
+           } else {
+             send(message, limit, answered);
+           }
          });
   }
 }

@@ -90,8 +90,9 @@ Result<> DependencyList::read(const std::string& given, Dependencies& dependenci
   return store(cli::slurm::parse_dependencies(given), dependencies);
 }
 
+// An empty list in an update takes the job's resources away, and one for other scopes says nothing of this one.
 Value show_gres(const std::vector<GresRequest>& requests, GresScope scope) {
-  return cli::slurm::requested_gres_text({.gres = requests}, scope);
+  return requests.empty() ? Value("") : text(cli::slurm::requested_gres_text({.gres = requests}, scope));
 }
 
 Result<> replace_gres(const std::string& given, GresScope scope, std::vector<GresRequest>& requests) {

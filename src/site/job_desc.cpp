@@ -156,10 +156,10 @@ constexpr auto kFields = std::to_array<Field>({
     field<Count16, kAsked<&Asked::threads_per_core>>("threads_per_core"),
     field<Minutes, kSpec<&JobSpec::time_limit>, &Update::time_limit>("time_limit"),
     field<Minutes, kSpec<&JobSpec::min_time>, &Update::min_time>("time_min"),
-    field<GresList<GresScope::job>, kGres>("tres_per_job"),
+    field<GresList<GresScope::job>, kGres, &Update::gres_per_node>("tres_per_job"),
     field<GresList<GresScope::node>, kGres, &Update::gres_per_node>("tres_per_node"),
-    field<GresList<GresScope::socket>, kGres>("tres_per_socket"),
-    field<GresList<GresScope::task>, kGres>("tres_per_task"),
+    field<GresList<GresScope::socket>, kGres, &Update::gres_per_node>("tres_per_socket"),
+    field<GresList<GresScope::task>, kGres, &Update::gres_per_node>("tres_per_task"),
     field<Text, kSpec<&JobSpec::wckey>, &Update::wckey>("wckey"),
     field<Text, kSpec<&JobSpec::directory>, &Update::directory>("work_dir"),
 });

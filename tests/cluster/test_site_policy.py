@@ -118,6 +118,14 @@ def test_each_job_of_a_change_gets_its_own_ruling(policed):
         "a7 7:00 BeginTime", "(null) 10:00 JobHeldUser", "b7 7:00 JobHeldUser"]
 
 
+def test_a_script_sees_gpus_that_a_change_asks_for(policed):
+    cluster = policed()
+    job = cluster.run(*sbatch(""))
+    order = "comment=j.name = tostring(j.tres_per_node) .. '+' .. j.tres_per_job"
+    cluster.run("scontrol", "update", f"job={job}", "TresPerJob=gres:gpu:2", order)
+    assert cluster.queue("%j") == ["nil+gres:gpu:2"]
+
+
 def test_globals_last_and_partitions_are_current(policed):
     cluster = policed()
     order = "count = (count or 0) + 1 j.name = count .. ':' .. p.normal.max_time"
