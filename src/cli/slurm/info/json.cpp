@@ -27,9 +27,6 @@ void write_settings(JsonWriter& json, const NodeSettings& settings) {
   json.field("features", join(settings.features, ","));
   json.field("active_features", join(settings.features, ","));
   json.field("gres", format_gres(settings.gres));
-  json.field(
-      "tres",
-      tres_text({.cpus = hardware.cpus, .memory = hardware.memory, .billing = hardware.cpus, .gres = settings.gres}));
 }
 
 void write_facts(JsonWriter& json, const NodeFacts& facts) {
@@ -83,6 +80,7 @@ void print_json(const ClusterView& cluster, const Options& options) {
 
     json.begin_object();
     write_settings(json, node.settings);
+    json.field("tres", tres_text(capacity_of(node, cluster)));
     write_facts(json, node.status.facts.value_or(NodeFacts{}));
     write_state(json, node);
     write_use(json, cluster, node);
