@@ -43,7 +43,6 @@ limit MaxTRESPerAccount=mem=2G
 limit GrpTRES=cpu=2 '-n 2'
 limit GrpTRES=mem=2G
 limit GrpTRESRunMins=cpu=15 '-t 10'
-limit GrpTRESMins=cpu=0 '-t 10'
 
 t 'sacctmgr -i modify qos small set flags=DenyOnLimit >/dev/null'
 limit MaxWall=20 '-t 30'
@@ -59,3 +58,6 @@ t 'scontrol update PartitionName=normal QOS=part'
 try '-t 30'
 t 'sacctmgr -i modify qos small set flags=OverPartQOS >/dev/null'
 try '-t 30'
+
+# Last, since a spent budget also ends the job that runs.
+limit GrpTRESMins=cpu=0 '-t 10'

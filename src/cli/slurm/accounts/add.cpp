@@ -155,7 +155,7 @@ Result<Plan> add_accounts(const AccountsView& view, Arguments words) {
   std::erase_if(names, [&](const std::string& name) { return has_account(view.accounts, name); });
   if (names.empty()) return nothing_done(kNothingNew);
 
-  const bool has_settings = !addition.settings().empty() || !association.parent.empty();
+  const bool has_settings = !addition.settings().empty() || !association.parent.empty() || given != Account{};
   if (association.parent.empty()) association.parent = kRootAccount;
   if (!has_account(view.accounts, association.parent)) {
     return refusal(

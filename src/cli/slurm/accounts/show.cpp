@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "cli/common/console.hpp"
 #include "cli/slurm/accounts/matching.hpp"
@@ -128,6 +130,29 @@ Listing list_users(const AccountsView& view, const Selection& where) {
   return listing;
 }
 
+struct Branch {
+  const Association* association = nullptr;
+  const Association* top = nullptr;
+  std::size_t depth = 0;
+};
+
+// An association whose parent is not selected tops a tree of its own. Those of users come first, by name.
+std::vector<Branch> as_forest(const Accounts& accounts, const std::vector<const Association*>& selected) {
+  std::vector<Branch> forest;
+  std::map<const Association*, Branch> placed;
+  for (const Association* association : selected) {
+    const auto above = placed.find(accounts.parent_of(*association));
+    forest.push_back(above == placed.end() ? Branch{association, association}
+                                           : Branch{association, above->second.top, above->second.depth + 1});
+    placed[association] = forest.back();
+  }
+  std::ranges::stable_sort(forest, {}, [](const Branch& branch) {
+    const AssociationKey& key = branch.top->key;
+    return std::pair(key.user.empty(), std::string_view(key.user.empty() ? key.account : key.user));
+  });
+  return forest;
+}
+
 Listing list_associations(const AccountsView& view, const Selection& where) {
   Listing listing{.format = "Cluster,Account,User,Partition"};
   if (!where.without_limits && !where.without_inherited) {
@@ -135,12 +160,9 @@ Listing list_associations(const AccountsView& view, const Selection& where) {
         ",Share,Priority,GrpJobs,GrpTRES,GrpSubmit,GrpWall,GrpTRESMins,MaxJobs,MaxTRES,MaxTRESPerNode,MaxSubmit,"
         "MaxWall,MaxTRESMins,QOS,DefaultQOS,GrpTRESRunMins";
   }
-  std::map<const Association*, std::size_t> depths;
-  for (const Association* association : matching_associations(view, where, SiblingOrder::by_name)) {
-    const auto above = depths.find(view.accounts.parent_of(*association));
-    const std::size_t depth = where.tree && above != depths.end() ? above->second + 1 : 0;
-    depths[association] = depth;
-    listing.rows.push_back(with_association({.depth = depth}, view, where, *association));
+  for (const Branch& branch : as_forest(view.accounts, matching_associations(view, where, SiblingOrder::by_name))) {
+    listing.rows.push_back(
+        with_association({.depth = where.tree ? branch.depth : 0}, view, where, *branch.association));
   }
   return listing;
 }
