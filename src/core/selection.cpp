@@ -7,6 +7,11 @@
 namespace slipway::core {
 namespace {
 
+Error not_the_callers(const State& state, const Job& job) {
+  const std::string owner = state.settings->privacy.jobs ? "another user" : job.spec->owner.name;
+  return {Errc::permission_denied, fmt::format("the job is {}'s", owner)};
+}
+
 bool may_enter(const Caller& caller, const Job& job) {
   return caller.admin || caller.identity.uid == job.spec->owner.uid;
 }
@@ -23,7 +28,7 @@ void act_on(State& state, const Caller& caller, const JobRef& ref, const JobFilt
     return;
   }
   if (const Job& job = state.jobs.at(ids.front()); !may_touch(caller, job)) {
-    result.problems.push_back({ref, {Errc::permission_denied, fmt::format("the job is {}'s", job.spec->owner.name)}});
+    result.problems.push_back({ref, not_the_callers(state, job)});
     return;
   }
 
@@ -72,8 +77,7 @@ JobsChanged for_each_job(State& state, const Caller& caller, const JobFilter& fi
 Result<const Job*> find_job(const State& state, const Caller& caller, JobId id) {
   const Job* const job = state.jobs.find(id);
   if (!job) return fail(Errc::unknown_job, fmt::format("there is no job {}", id));
-  if (!may_enter(caller, *job))
-    return fail(Errc::permission_denied, fmt::format("the job is {}'s", job->spec->owner.name));
+  if (!may_enter(caller, *job)) return fail(not_the_callers(state, *job));
   return job;
 }
 

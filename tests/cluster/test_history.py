@@ -219,7 +219,8 @@ def test_private_data_hides_the_jobs_and_use_of_others(make_cluster):
     assert bob.queue("%i", "-s") == bob.history("JobID", "-j", f"{job},{done}") == []
     assert [entry["id"] for entry in exported(bob)] == [int(own)]
     for words in (("scontrol", "show", "job", job), ("scontrol", "show", "step", f"{job}.0"), ("seff", done),
-                  ("scontrol", "write", "batch_script", job, "-"), ("sstat", "-j", job), ("slipway", "logs", job)):
+                  ("scontrol", "write", "batch_script", job, "-"), ("sstat", "-j", job), ("slipway", "logs", job),
+                  ("scancel", job)):
         result = bob.attempt(*words)
         assert result.stderr + result.stdout and ALICE not in result.stdout + result.stderr, words
         assert f"{job}.0 " not in result.stdout, words
