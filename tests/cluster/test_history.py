@@ -82,6 +82,12 @@ def test_reports_count_running_jobs_and_earlier_attempts(make_cluster):
     assert utilization(cluster, "allocated") == 3 * seconds
 
 
+def test_sreport_reads_commands_from_its_input(cluster):
+    commands = "parsable2\ntime hours\ncluster util format=cluster,idle\nquit\nnosuch\n"
+    output = cluster.run("sreport", input=commands)
+    assert "Usage reported in CPU Hours" in output and "\nCluster|Idle\n" in output
+
+
 def test_utilization_tells_down_planned_and_reserved_time(cluster):
     cluster.run("scontrol", "update", "NodeName=c2", "State=drain", "Reason=repair")
     cluster.submit("true", "-w", "c2")
@@ -144,6 +150,8 @@ def test_export_gives_the_same_jobs_in_each_format(cluster):
     records = [line.split() for line in trace if not line.startswith(";")]
     assert "; MaxProcs: 8" in trace and [len(record) for record in records] == [18, 18]
     assert [records[0][field] for field in (1, 3, 7, 8, 10)] == ["0", str(jobs[0]["elapsed_s"]), "2", "300", "1"]
+    (cluster.work / "trace.swf").write_text("\n".join(trace))
+    assert "slowdown" in cluster.run("slipway", "simulate", "trace.swf")
     assert "not a format" in cluster.refused("slipway", "history", "export", "--format=xml")
 
 

@@ -312,8 +312,8 @@ std::vector<Heading> headings() {
 Needs needs_of(const Columns& columns) {
   Needs needs;
   columns.line([&](std::size_t field) {
-    needs.accounts |= kFields[field].needs.accounts;
-    needs.cluster |= kFields[field].needs.cluster;
+    needs.accounts = needs.accounts || kFields[field].needs.accounts;
+    needs.cluster = needs.cluster || kFields[field].needs.cluster;
     return std::string();
   });
   return needs;

@@ -7,6 +7,7 @@
 
 #include "base/text.hpp"
 #include "cli/common/console.hpp"
+#include "cli/slurm/control/keywords.hpp"
 
 namespace slipway::cli::slurm::report {
 namespace {
@@ -42,7 +43,7 @@ int width_of(const Field& field, const std::vector<Line>& lines, const TimeForma
 }  // namespace
 
 bool shortens(std::string_view word, std::string_view name, std::size_t least) {
-  return word.size() >= least && equals_ignoring_case(word, name.substr(0, word.size()));
+  return control::Keyword{name, least}.matches(word);
 }
 
 std::optional<TimeFormat> TimeFormat::parse(std::string_view name) {

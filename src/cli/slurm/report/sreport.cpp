@@ -2,12 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdio>
-#include <iostream>
 
 #include "base/text.hpp"
 #include "cli/common/console.hpp"
 #include "cli/slurm/commands.hpp"
+#include "cli/slurm/control/dialogue.hpp"
 #include "cli/slurm/listing/command.hpp"
 #include "cli/slurm/report/reports.hpp"
 #include "os/host.hpp"
@@ -228,23 +227,15 @@ Result<> run_command(Session& session, Arguments words) {
   return fail(Errc::invalid_input, "invalid keyword: " + word, "sreport --help lists the reports");
 }
 
-void converse(Session& session) {
-  std::vector<std::string> words;
-  for (std::string line; !session.finished;) {
-    print("sreport: ");
-    std::fflush(stdout);
-    if (!std::getline(std::cin, line)) return;
-    if (trim(line) != "!!") words = split_list(trim(line), ' ');
-    if (!words.empty() && exit_status(run_command(session, words)) != 0) session.failed = true;
-  }
-}
-
 Result<> run(Session& session, Arguments arguments) {
   const auto words = read_options(kProgram, kOptions, arguments, session);
   TRY(words);
   if (kProgram.print_about(session, syntax_of(kOptions))) return {};
   if (!words->empty()) return run_command(session, *words);
-  converse(session);
+  control::hold_dialogue(kProgram.name, [&](Arguments line) {
+    if (exit_status(run_command(session, line)) != 0) session.failed = true;
+    return !session.finished;
+  });
   return {};
 }
 
