@@ -75,9 +75,8 @@ Sheet lay_out(const std::vector<Line>& lines, std::span<const Field> fields, con
       unknown.emplace_back(parts.front());
       continue;
     }
-    const auto width = parts.size() > 1 ? parse_number<std::int16_t>(parts[1]) : std::nullopt;
-    sheet.columns.push_back(
-        {std::string(field->label), width.value_or(0) != 0 ? *width : width_of(*field, lines, time)});
+    const int width = parts.size() > 1 ? parse_number<std::int16_t>(parts[1]).value_or(0) : 0;
+    sheet.columns.push_back({std::string(field->label), width != 0 ? width : width_of(*field, lines, time)});
     for (std::size_t row = 0; row < lines.size(); ++row) {
       sheet.rows[row].push_back(field->amount ? time.text(lines[row].*field->amount) : field->text(lines[row]));
     }
