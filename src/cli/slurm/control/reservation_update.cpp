@@ -21,7 +21,7 @@ using Names = std::vector<std::string>;
 constexpr Seconds kEndlessDuration = std::chrono::days{365};
 
 struct Draft : ReservationUpdate {
-  std::optional<std::string> name;
+  std::string name;
 };
 
 // "Users+=alice" has the sign "+".
@@ -234,13 +234,9 @@ Result<ChangeReservation> parse_words(ReservationAction action, Arguments words)
   for (const std::string& word : words) {
     TRY(apply_word(draft, word));
   }
-  if (action == ReservationAction::create) {
-    TRY(check_new(draft));
-  } else if (!draft.name) {
-    return invalid("Reservation must be given", "add ReservationName=NAME");
-  }
+  if (action == ReservationAction::create) TRY(check_new(draft));
   draft.utc_offset = utc_offset(draft.start.value_or(os::now()));
-  return ChangeReservation{action, draft.name.value_or(""), static_cast<ReservationUpdate&&>(draft)};
+  return ChangeReservation{action, draft.name, static_cast<ReservationUpdate&&>(draft)};
 }
 
 }  // namespace

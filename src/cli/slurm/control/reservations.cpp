@@ -88,6 +88,14 @@ void create(Session& session, Arguments words) {
 }
 
 void update_reservation(Session& session, Arguments words) {
+  const auto gives_name = [](const std::string& word) {
+    const Assignment given(word);
+    return given.value && kReservation.matches(given.key);
+  };
+  if (std::ranges::none_of(words, gives_name)) {
+    session.complain("scontrol: error: Reservation must be given.  No reservation update.", "add ReservationName=NAME");
+    return;
+  }
   const auto updated = send_change(session, ReservationAction::update, words);
   if (updated) {
     print("Reservation updated.\n");
