@@ -43,7 +43,7 @@ def test_a_blocked_job_is_told_of_nodes_rivals_its_start_and_a_way_round(cluster
                            "It asks for 1 node, 4 CPUs and 7200M of memory, for up to 1 hour.")
     assert "c1  busy: it needs 4 CPUs on a node, and none is free" in text
     assert f"c2  free now, but promised to job {wide} from" in text
-    assert f"1 job ahead of it\n  {wide}  wide of root" in text
+    assert f"1 job ahead of it\n  {wide}  root's wide" in text
 
     told = facts(cluster, job)
     began = int(cluster.run("squeue", "-h", "-j", first, "-o", "%S", env={"SLURM_TIME_FORMAT": "%s"}))
@@ -62,12 +62,12 @@ def test_a_blocked_job_is_told_of_nodes_rivals_its_start_and_a_way_round(cluster
     (["--gres=gpu:2"], "gpus", 1),
     (["-N1", "--gpus=2"], "gpus", 1),
     (["--gpus-per-task=2", "-n1"], "gpus", 1),
-    (["-N2", "--mem=7000"], "nodes", 1),
+    (["-N2", "-c2"], "nodes", 1),
     (["-a", "1-3", "-c3"], "cpus_per_task", 2),
 ])
 def test_each_smaller_request_starts_the_job(cluster, wanted, change, value):
     occupy(cluster, "-w", "c1", "-c2", "--mem=8000", "--gres=gpu:1")
-    occupy(cluster, "-w", "c2", "-c2", "--mem=8000", "--gres=gpu:1")
+    occupy(cluster, "-w", "c2", "-c3", "--mem=8000", "--gres=gpu:1")
     job = cluster.submit(FOREVER, *wanted)
     [alternative] = [each for each in facts(cluster, job)["alternatives"] if each["change"] == change]
     assert alternative["value"] == value

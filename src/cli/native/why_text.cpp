@@ -132,7 +132,7 @@ void add_rivals(Page& page, const Explanation& facts) {
 
 void add_forecast(Page& page, const Explanation& facts) {
   const Job& job = facts.job;
-  if (!job.expected_start && facts.groups.empty()) return;
+  if (!job.expected_start && (facts.groups.empty() || job.reason == Reason::partition_config)) return;
   page.heading("Expected start");
   if (!job.expected_start) {
     const bool is_in_line = job.reason == Reason::resources || job.reason == Reason::priority;
@@ -252,7 +252,12 @@ std::string report_text(const Report& report, bool in_colour) {
   std::vector<Advice> changes(facts.alternatives.size());
   std::ranges::transform(facts.alternatives, changes.begin(), [&](auto& each) { return advice_for(each, facts.job); });
   page.advise(changes.size() == 1 ? "It would start now with" : "It would start now with any one of these", changes);
-  page.advise("What you can do", report.cause.advice);
+
+  std::vector<Advice> other = report.cause.advice;
+  std::erase_if(other, [&](const Advice& each) {
+    return std::ranges::find(changes, each.command, &Advice::command) != changes.end();
+  });
+  page.advise("What you can do", other);
   return page.text();
 }
 
