@@ -27,7 +27,8 @@ void count_holdings(Tally& tally, const Job& job, const TresList& tres, int sign
   }
   if (!tally.counts_nodes) return;
   for (const NodeShare& share : job.allocation) {
-    if ((tally.nodes[share.node] += sign) == 0) tally.nodes.erase(share.node);
+    tally.nodes[share.node] += sign;
+    if (tally.nodes[share.node] == 0) tally.nodes.erase(share.node);
   }
 }
 

@@ -49,7 +49,14 @@ def work(folder):
 
 
 @pytest.fixture
-def make_cluster(programs, folder, work):
+def usual_config(request):
+    """That of the scenarios. Unless the test is marked `enforcing`, users need no associations, and no limit holds."""
+    text = (CONFIGS / "slurm-scenarios.conf").read_text()
+    return text if request.node.get_closest_marker("enforcing") else f"{text}\nAccountingStorageEnforce=none"
+
+
+@pytest.fixture
+def make_cluster(programs, folder, work, usual_config):
     """Makes clusters that end with the test.
 
     config is a file's path, a file's text, or None for this machine as detected. extra is added to its lines, and
@@ -58,7 +65,7 @@ def make_cluster(programs, folder, work):
     """
     numbers = itertools.count(1)
 
-    def make(config=CONFIGS / "slurm-scenarios.conf", extra="", job_submit=None, owner=None, start=True):
+    def make(config=usual_config, extra="", job_submit=None, owner=None, start=True):
         home = folder / f"cluster{next(numbers)}"
         home.mkdir()
         cluster = Cluster(programs, home / "state", work)

@@ -3,7 +3,7 @@ import pytest
 
 from harness import ALICE, BOB, needs_root, poll
 
-pytestmark = needs_root
+pytestmark = [needs_root, pytest.mark.enforcing]
 
 OPEN_CLUSTER = "NodeName=c1 CPUs=4 RealMemory=4000 Gres=gpu:a100:2\nPartitionName=normal Nodes=ALL Default=YES"
 DENIED = "Access/permission denied"

@@ -15,6 +15,7 @@ def companion(name, extension):
 
 
 @needs_root
+@pytest.mark.enforcing
 @pytest.mark.parametrize("name", sorted(path.stem for path in CONFORMANCE.glob("slurm/*.out")))
 def test_scenario(name, make_cluster):
     cluster = make_cluster(extra=companion(name, "conf") or "", job_submit=companion(name, "lua"))

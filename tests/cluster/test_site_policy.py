@@ -14,7 +14,7 @@ function slurm_job_modify(j, r, p) return obey(j, p, r) end
 @pytest.fixture
 def policed(make_cluster):
     def make(script=OBEDIENT, timeout=30, extra="", **how):
-        keys = f"JobSubmitPlugins=lua\nJobSubmitTimeout={timeout}\nAccountingStorageEnforce=none\n{extra}"
+        keys = f"JobSubmitPlugins=lua\nJobSubmitTimeout={timeout}\n{extra}"
         return make_cluster(extra=keys, job_submit=script, **how)
     return make
 

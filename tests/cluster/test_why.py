@@ -161,6 +161,8 @@ def test_an_array_is_counted_and_a_task_can_be_named(cluster):
     poll(lambda: facts(cluster, job)["tasks"] == {"running": 4, "waiting": 1})
 
 
+@needs_root
+@pytest.mark.enforcing
 def test_a_limit_comes_with_its_use_so_far(cluster):
     cluster.run("sacctmgr", "-i", "modify", "qos", "normal", "set", "MaxTRESPerUser=cpu=5")
     occupy(cluster, "-c3")
