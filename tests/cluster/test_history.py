@@ -98,7 +98,7 @@ def test_utilization_tells_down_planned_and_reserved_time(cluster):
 
     cluster.run("scontrol", "create", "reservation", "ReservationName=repair", "StartTime=now", "Duration=10",
                 "Nodes=c1", "Users=root", "Flags=maint")
-    poll(lambda: utilization(cluster, "planneddown") >= 4)
+    poll(lambda: utilization(cluster, "planneddown") >= 8)
     cluster.run("scontrol", "delete", "ReservationName=repair")
     [[*parts, reported]] = report(cluster, "cluster", "util", "format=allocated,down,planneddown,idle,planned,reported")
     assert abs(sum(map(int, parts)) - int(reported)) <= 3  # Each is rounded.
@@ -151,7 +151,7 @@ def test_export_gives_the_same_jobs_in_each_format(cluster):
     assert "; MaxProcs: 8" in trace and [len(record) for record in records] == [18, 18]
     assert [records[0][field] for field in (1, 3, 7, 8, 10)] == ["0", str(jobs[0]["elapsed_s"]), "2", "300", "1"]
     (cluster.work / "trace.swf").write_text("\n".join(trace))
-    assert "slowdown" in cluster.run("slipway", "simulate", "trace.swf")
+    assert cluster.run("slipway", "simulate", "trace.swf").startswith("trace.swf: 1 job of 1 user")
     assert "not a format" in cluster.refused("slipway", "history", "export", "--format=xml")
 
 

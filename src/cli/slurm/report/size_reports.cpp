@@ -5,6 +5,7 @@
 #include <array>
 #include <map>
 #include <numeric>
+#include <set>
 
 #include "cli/slurm/report/reports.hpp"
 #include "model/accounts.hpp"
@@ -67,17 +68,26 @@ std::map<Group, Spread> spreads_of(const Task& task, const Layout& layout) {
   return spreads;
 }
 
+// As in Slurm, those of accounts that have no line are among them.
+std::set<std::uint64_t> sizes_found(const Task& task) {
+  std::set<std::uint64_t> sizes;
+  for (const UsageRow& row : task.summary.rows) {
+    if (task.conditions.admits(row.charge)) sizes.insert(find_tres(row.charge.tres, kCpuTres).value_or(0));
+  }
+  return sizes;
+}
+
 struct SizeClass {
   std::uint64_t least = 0;
   std::uint64_t most = UINT64_MAX;
   std::string label;
 };
 
-std::vector<SizeClass> size_classes(const Task& task, const Spread& all) {
+std::vector<SizeClass> size_classes(const Task& task) {
   const std::string_view unit = task.shown_tres().front() == kCpuTres ? "CPUs" : "TRES";
   std::vector<SizeClass> classes;
   if (task.conditions.size_limits.empty()) {
-    for (const auto& [size, amount] : all) {
+    for (const std::uint64_t size : sizes_found(task)) {
       classes.push_back({size, size, fmt::format("{} {}", size, unit)});
     }
     return classes;
@@ -115,7 +125,7 @@ void add_sizes(Sheet& sheet, const Task& task, const std::map<Group, Spread>& sp
     }
   };
 
-  for (const SizeClass& size : size_classes(task, all)) {
+  for (const SizeClass& size : size_classes(task)) {
     add_column(size.label, format.shows_both() ? 20 : 13, [&](const Spread& spread) {
       return format.text({sum_between(spread, size.least, size.most), total(spread)});
     });
