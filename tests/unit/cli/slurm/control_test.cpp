@@ -79,7 +79,7 @@ TEST(PartitionRecord, AddsUpItsOwnNodes) {
   };
   const Partition partition{.name = "p", .nodes = {"a", "c"}, .denied_qos = {"low"}};
   EXPECT_THAT(
-      partition_record(partition, {node("a", "v100"), node("b", "v100"), node("c", "a100")}),
+      partition_record(partition, {.nodes = {node("a", "v100"), node("b", "v100"), node("c", "a100")}}),
       IsSupersetOf({"AllowGroups=ALL AllowAccounts=ALL DenyQos=low", "TRES=cpu=8,mem=2G,node=2,billing=8,gres/gpu=4"}));
 }
 
