@@ -149,11 +149,11 @@ Result<ClusterView> ReadModel::answer(const Caller& caller, const DescribeCluste
   ClusterView view = about_;
   view.now = os::now();
   view.hidden_partitions = hidden_from(caller);
-  if (configuration_.settings->privacy.reservations && !caller.is_operator()) view.reservations.clear();
   for (const NodeSettings& declared : configuration_.settings->nodes) {
     if (const auto node = nodes_.find(declared.name); node != nodes_.end()) view.nodes.push_back(node->second);
   }
   mark_reserved_nodes(view);
+  if (configuration_.settings->privacy.reservations && !caller.is_operator()) view.reservations.clear();
   return view;
 }
 

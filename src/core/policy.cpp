@@ -145,6 +145,8 @@ Result<> admit(State& state, const Caller& caller, JobSpec& spec, std::uint64_t 
   fill_in_payer(state, spec);
   TRY(check_reservation(state, caller, spec));
   TRY(check_licenses(spec, *state.settings));
+  // A minimum of zero is read as any time limit of zero is, and means that there is none.
+  if (spec.min_time == kUnlimited) spec.min_time.reset();
   if (spec.time_limit && spec.min_time > spec.time_limit) {
     return fail(Errc::invalid_time_limit, "the minimum time is longer than the time limit");
   }

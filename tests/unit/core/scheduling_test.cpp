@@ -86,6 +86,13 @@ TEST(Backfill, AMinimumTimeLetsAJobShrinkIntoTheGap) {
   EXPECT_EQ(rig.job(id).time_limit, 47min);
 }
 
+TEST(Backfill, AMinimumTimeOfZeroIsNone) {
+  Rig rig(one_node());
+  SubmitJob request = job_of(1, 5h);
+  request.spec.min_time = parse_time_limit("0");
+  EXPECT_EQ(rig.job(rig.submit(request)).spec->min_time, std::nullopt);
+}
+
 TEST(Backfill, WithoutItNothingPasses) {
   Settings settings = one_node();
   settings.backfill.enabled = false;

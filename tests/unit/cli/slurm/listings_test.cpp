@@ -97,7 +97,7 @@ TEST(Squeue, TimeSuspendedIsNotUsed) {
 }
 
 TEST(Squeue, AListThatNamesNothingSelectsNothing) {
-  for (const Words& arguments : {Words{"--jobs="}, Words{"-j", ""}, Words{"-t", "PREEMPTED"}, Words{"-n", ""}}) {
+  for (const Words& arguments : {Words{"--jobs="}, Words{"-j", ""}, Words{"-t", "BOOT_FAIL"}, Words{"-n", ""}}) {
     EXPECT_TRUE(queue::select(queue::parse_arguments(arguments).value(), {})->nothing) << arguments.front();
   }
 }
