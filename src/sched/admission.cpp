@@ -98,8 +98,9 @@ std::optional<Start> Admission::fit_in(const Ask& ask, const Demand& demand) {
 std::optional<Start> Admission::try_start(const Ask& ask) {
   if (inventory_->free_cpus() < ask.shape->least_cpus) return std::nullopt;
   auto start = fit_in(ask, ask.demand());
-  if (start && !unplanned_.empty()) {
-    plan_promised();
+  // More plans only leave less room, so the rest can wait as soon as the job no longer fits.
+  for (std::size_t count = 1; start && planned_ < promised_.size(); count *= 2) {
+    plan_promised(count);
     start = fit_in(ask, ask.demand());
   }
   if (start && ask.demand().wants_most_nodes && limit_on(ask, *start)) {
@@ -159,12 +160,12 @@ void Admission::contest_nodes_of(const Ask& ask) {
   }
 }
 
-void Admission::plan_promised() {
-  const Ask* hopeless = nullptr;
-  for (const auto& [job, ask] : std::exchange(unplanned_, {})) {
-    auto plan = ask == hopeless ? std::nullopt : earliest_plan(*ask, timeline_);
+void Admission::plan_promised(std::size_t most) {
+  for (; most > 0 && planned_ < promised_.size(); --most) {
+    const auto [job, ask] = promised_[planned_++];
+    auto plan = ask == hopeless_ ? std::nullopt : earliest_plan(*ask, timeline_);
     if (!plan) {
-      hopeless = ask;
+      hopeless_ = ask;
       continue;
     }
     timeline_.promise(job, ask->demand(), plan->allocation, plan->period);

@@ -42,8 +42,8 @@ class Admission {
   bool all_nodes_are_contested() const { return contested_count_ == contested_.size(); }
 
   // No later job may delay it. The ask must outlive this.
-  void promise(JobId job, const Ask& ask) { unplanned_.emplace_back(job, &ask); }
-  void plan_promised();
+  void promise(JobId job, const Ask& ask) { promised_.emplace_back(job, &ask); }
+  void plan_promised(std::size_t most = SIZE_MAX);
 
   // The first for each job.
   const std::map<JobId, Plan>& plans() const { return plans_; }
@@ -62,7 +62,9 @@ class Admission {
   const Inventory* inventory_;
   const Settings* settings_;
   Timeline timeline_;
-  std::vector<std::pair<JobId, const Ask*>> unplanned_;
+  std::vector<std::pair<JobId, const Ask*>> promised_;
+  std::size_t planned_ = 0;
+  const Ask* hopeless_ = nullptr;  // The last that no plan was found for.
   std::map<JobId, Plan> plans_;
   std::vector<bool> contested_;
   std::size_t contested_count_ = 0;
