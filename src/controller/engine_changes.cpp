@@ -115,7 +115,7 @@ Result<Done> Engine::carry_out(const Caller& caller, const UpdateNodes& request)
 Result<Done> Engine::carry_out(const Caller& caller, const UpdatePartition& request) {
   if (!caller.admin) return fail(Errc::admin_only, "only an admin may change a partition");
   for (const auto& [key, value] : request.settings) {
-    if (equals_ignoring_case(key, "QOS") && !value.empty() && !accounts_->find_qos(to_lower(value))) {
+    if (equals_ignoring_case(key, "QOS") && !value.empty() && accounts_->find_qos(to_lower(value)) == nullptr) {
       return fail(Errc::invalid_qos, fmt::format("no QOS is called '{}'", value), "add it with 'sacctmgr add qos'");
     }
   }

@@ -164,7 +164,8 @@ Result<> check_preemption(const Accounts& accounts) {
 
 Result<> check_accounts(const Accounts& accounts) {
   const std::string root(kRootAccount);
-  if (!accounts.find_association({.account = root, .user = root}) || !accounts.find_qos(kNormalQos)) {
+  if (accounts.find_association({.account = root, .user = root}) == nullptr ||
+      accounts.find_qos(kNormalQos) == nullptr) {
     return invalid("the account root, its user root and the QOS normal cannot be removed");
   }
   for (const Association& association : accounts.associations) {

@@ -35,7 +35,7 @@ Result<> check_unused(const State& state, const Accounts& after) {
   for (const SharedJob& job : state.jobs.all()) {
     const JobSpec& spec = *job->spec;
     const AssociationKey key{spec.account, spec.owner.name, job->partition};
-    const bool loses_association = before.association_for(key) && !after.association_for(key);
+    const bool loses_association = before.association_for(key) != nullptr && after.association_for(key) == nullptr;
     if (job->finished() || (!loses_association && !loses_qos(spec.qos))) continue;
     return fail(
         Errc::in_use, "Job(s) active, cancel job(s) before remove",

@@ -110,8 +110,8 @@ void fill_in_payer(State& state, JobSpec& spec) {
   const Accounts& accounts = *state.accounts;
   const User* const user = accounts.find_user(spec.owner.name);
   if (spec.account.empty() && user) spec.account = user->default_account;
-  if (accounts.find_account(to_lower(spec.account))) spec.account = to_lower(spec.account);
-  if (accounts.find_qos(to_lower(spec.qos))) spec.qos = to_lower(spec.qos);
+  if (accounts.find_account(to_lower(spec.account)) != nullptr) spec.account = to_lower(spec.account);
+  if (accounts.find_qos(to_lower(spec.qos)) != nullptr) spec.qos = to_lower(spec.qos);
   if (!spec.qos.empty()) return;
 
   const std::string& partition = partitions_of(spec, *state.settings).front()->name;

@@ -45,7 +45,7 @@ Result<> apply_list(Names& list, const std::optional<Names>& entries, Errc fault
 // Where jobs need an association, a name without one is a mistake.
 Result<> check_associations(const Accounts& accounts, const ReservationAccess& access) {
   for (const std::string& entry : access.accounts) {
-    if (accounts.find_account(without_sign(entry))) continue;
+    if (accounts.find_account(without_sign(entry)) != nullptr) continue;
     return fail(Errc::invalid_account, fmt::format("there is no account '{}'", without_sign(entry)));
   }
   const Reservation by_account{.access = {.accounts = access.accounts}};

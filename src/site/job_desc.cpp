@@ -27,7 +27,7 @@ std::uint64_t task_count(const Asked& asked) {
 }
 
 std::uint64_t cpu_count(const Asked& asked) {
-  const auto tasks = std::max<std::uint64_t>({task_count(asked), asked.min_nodes, 1});
+  const std::uint64_t tasks = std::max({task_count(asked), std::uint64_t{asked.min_nodes}, std::uint64_t{1}});
   return tasks * std::max(asked.cpus_per_task, 1U);
 }
 

@@ -74,6 +74,7 @@ class Page {
 void add_opening(Page& page, const Report& report) {
   const Job& job = report.facts.job;
   std::vector<std::string> tallies;
+  tallies.reserve(report.tasks.size());
   for (const auto& [state, count] : report.tasks) {
     tallies.push_back(fmt::format("{} {}", count, state));
   }

@@ -48,7 +48,7 @@ std::string span_text(Duration span) {
   const Seconds whole = span < std::chrono::minutes{1} ? whole_seconds(span) : round<std::chrono::minutes>(span);
   const auto* const unit = std::ranges::find_if(kUnits, [&](const Unit& each) { return whole >= each.length; });
   if (unit == kUnits.end()) return "less than a second";
-  const std::string larger = counted(whole / unit->length, unit->name);
+  std::string larger = counted(whole / unit->length, unit->name);
   if (unit->length == Seconds{1}) return larger;
   const Unit& next = *std::next(unit);
   const auto rest = whole % unit->length / next.length;

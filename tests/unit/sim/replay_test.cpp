@@ -265,7 +265,7 @@ TEST(Adaptive, FloodOfShortJobsShutsNobodyOut) {
   // Eight hours of work, and after four a long job from a user whose jobs are known to be long.
   std::vector<Task> tasks(2000, {0, 60, 1, 120, 1});
   tasks.insert(tasks.begin(), {0, 600, 4, 7200, 2});
-  tasks.push_back({4 * 3600, 3600, 4, 7200, 2});
+  tasks.push_back({4L * 3600, 3600, 4, 7200, 2});
   EXPECT_LT(waits_under("adaptive", 4, tasks).back(), 1200);
 }
 

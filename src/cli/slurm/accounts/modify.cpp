@@ -135,7 +135,7 @@ void move_account(Accounts& accounts, const std::string& name, const std::string
 }
 
 Result<> change_parent(const Targets& targets, const std::string& parent, Plan& plan) {
-  if (!plan.after.find_association({.account = parent})) {
+  if (plan.after.find_association({.account = parent}) == nullptr) {
     return refusal(fmt::format(" Parent Account {} doesn't exist.", parent));
   }
   for (const Association* target : targets) {

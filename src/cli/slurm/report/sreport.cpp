@@ -136,7 +136,7 @@ std::vector<std::string> all_tres(const UsageSummary& summary) {
 Result<std::vector<std::string>> choose_tres(std::string_view list, const UsageSummary& summary) {
   std::vector<std::string> names = split_list(to_lower(list));
   if (names.empty()) return names;
-  const std::vector<std::string> known = all_tres(summary);
+  std::vector<std::string> known = all_tres(summary);
   if (contains(names, "all")) return known;
   // The period may have seen none of a resource that the cluster has.
   std::erase_if(names, [&](const std::string& name) {
