@@ -18,10 +18,10 @@ bool may_be_retried(JobState state) {
   return state == JobState::requeued || state == JobState::preempted || state == JobState::node_fail;
 }
 
-// Whether a span that may not have begun, or not have ended, meets the window.
+// Whether a span that may not have begun, or not have ended, meets the window. What ended earlier in this second is
+// not so "now".
 bool meets(std::optional<Instant> from, std::optional<Instant> to, Window window) {
-  return from && unix_seconds(*from) <= unix_seconds(window.until) &&
-         (!to || unix_seconds(*to) >= unix_seconds(window.since));
+  return from && unix_seconds(*from) <= unix_seconds(window.until) && (!to || *to >= window.since);
 }
 
 bool was_in_state(const Job& job, JobState state, Window window) {
