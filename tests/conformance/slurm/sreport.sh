@@ -18,7 +18,7 @@ submit A '-A physics -w c1 -n 4 --gres=gpu:1 --wrap "sleep 6"'
 t 'B=$(other sbatch --parsable -A chem -w c2 -n 2 --wrap "sleep 4")'
 submit C '-w c2 --wrap "sleep 1"'
 gone $A $B $C; recorded $A 2; recorded $B 2; recorded $C 2
-sacctmgr -i rollup $(date -d '1 hour ago' +%FT%H:00) $(date -d '1 hour' +%FT%H:00) >/dev/null 2>&1
+sacctmgr -i rollup "$(date -d '1 hour ago' +%FT%H:00)" "$(date -d '1 hour' +%FT%H:00)" >/dev/null 2>&1
 
 t 'report cluster AccountUtilizationByUser -t hours'
 t 'report cluster account tree -t hours format=account%-12,login,used'
