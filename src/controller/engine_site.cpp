@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "controller/engine.hpp"
 #include "controller/reader.hpp"
+#include "model/access.hpp"
 
 namespace slipway::controller {
 namespace {
@@ -67,7 +68,7 @@ Result<Job> Engine::job_to_change(const Caller& caller, const JobRef& ref) {
   if (job == records->end() || !cluster_.knows(ref)) {
     return fail(Errc::unknown_job, fmt::format("there is no job {}", to_string(ref)));
   }
-  if (caller.identity.uid != job->spec->owner.uid && !caller.oversees(job->spec->account)) {
+  if (!is_party(caller, *job)) {
     return fail(Errc::permission_denied, "the job is another user's");
   }
   return *job;

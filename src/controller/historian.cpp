@@ -5,16 +5,13 @@
 
 #include "controller/reader.hpp"
 #include "controller/usage_tally.hpp"
+#include "model/access.hpp"
 #include "os/host.hpp"
 
 namespace slipway::controller {
 namespace {
 
 constexpr std::size_t kMaxBacklog = 10'000;
-
-bool is_party(const Caller& caller, Uid owner, const std::string& account) {
-  return caller.identity.uid == owner || caller.oversees(account);
-}
 
 Result<JobList> list_history(store::Store& store, const Viewpoint& viewpoint, const ListHistory& query) {
   auto page = store.history(query);
@@ -65,10 +62,6 @@ Result<UsageSummary> summarize(store::Store& store, const Viewpoint& viewpoint, 
 }
 
 }  // namespace
-
-bool may_see(const Caller& caller, const Job& job, const Privacy& privacy) {
-  return !privacy.jobs || is_party(caller, job.spec->owner.uid, job.spec->account);
-}
 
 void Historian::ask(Viewpoint viewpoint, ListHistory query, Answered answered) {
   post(std::move(answered), [this, viewpoint = std::move(viewpoint), query = std::move(query)] {

@@ -15,9 +15,6 @@ struct Viewpoint {
   std::shared_ptr<const Accounts> accounts;
 };
 
-// Whether PrivateData lets the caller know of the job.
-bool may_see(const Caller& caller, const Job& job, const Privacy& privacy);
-
 // Answers from the store on a thread of its own, since that may take long.
 class Historian {
  public:

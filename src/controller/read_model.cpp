@@ -6,6 +6,7 @@
 
 #include "base/host_list.hpp"
 #include "config/config.hpp"
+#include "model/access.hpp"
 #include "os/host.hpp"
 
 namespace slipway::controller {

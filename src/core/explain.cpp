@@ -12,6 +12,7 @@
 #include "core/dispatch.hpp"
 #include "core/outlook.hpp"
 #include "core/reservations.hpp"
+#include "model/access.hpp"
 #include "sched/diagnosis.hpp"
 
 namespace slipway::core {
@@ -19,15 +20,10 @@ namespace {
 
 constexpr std::size_t kJobsNamed = 5;
 
-bool may_see(const State& state, const Caller& caller, const Job& job) {
-  return !state.settings->privacy.jobs || job.spec->owner.uid == caller.identity.uid ||
-         caller.oversees(job.spec->account);
-}
-
 // Of an array, the first record that waits.
 Result<Job> find_subject(const State& state, const Caller& caller, const JobRef& ref) {
   const std::vector<JobId> ids = ref.tasks && ref.tasks->empty() ? std::vector<JobId>() : state.jobs.resolve(ref);
-  if (ids.empty() || !may_see(state, caller, state.jobs.at(ids.front()))) {
+  if (ids.empty() || !may_see(caller, state.jobs.at(ids.front()), state.settings->privacy)) {
     return fail(Errc::unknown_job, fmt::format("there is no job {} in the queue", to_string(ref)));
   }
   const auto least_advanced = [&](JobId id) {
@@ -62,7 +58,7 @@ void add_context(Explanation& explanation, const State& state, const Caller& cal
     if (const auto id = subject_of(state, condition, job)) awaited.insert(*id);
   }
   for (const JobId id : awaited) {
-    if (may_see(state, caller, state.jobs.at(id)))
+    if (may_see(caller, state.jobs.at(id), state.settings->privacy))
       outlook.apply_to(explanation.awaited.emplace_back(state.jobs.at(id)));
   }
   const TresList tres = tres_list_of(job);
@@ -95,7 +91,7 @@ void add_jobs_ahead(Explanation& explanation, State& state, const Caller& caller
 
   std::map<sched::Rank, JobId> first;
   for (const auto& [id, other] : ahead) {
-    if (may_see(state, caller, state.jobs.at(id))) first.emplace(other, id);
+    if (may_see(caller, state.jobs.at(id), state.settings->privacy)) first.emplace(other, id);
     if (first.size() > kJobsNamed) first.erase(std::prev(first.end()));
   }
   for (const auto& [other, id] : first) {
@@ -108,7 +104,7 @@ void add_groups(Explanation& explanation, const State& state, const Caller& call
   for (NodeGroup& group : groups) {
     if (group.obstacle == NodeObstacle::promised) {
       const Job& other = state.jobs.at(JobId{parse_number<std::uint64_t>(group.subject).value()});
-      group.subject = may_see(state, caller, other) ? display_id(other) : "";
+      group.subject = may_see(caller, other, state.settings->privacy) ? display_id(other) : "";
     }
     explanation.groups.push_back(std::move(group));
   }
@@ -167,7 +163,7 @@ Priorities list_priorities(State& state, const Caller& caller, const ListPriorit
   for (const SharedJob& job : state.jobs.all()) {
     const bool accrues = priorities.settings.accrue_always ? job->hold == Hold::none : is_eligible(*job, state.now);
     const bool is_ranked = job->shown_state() == JobState::pending && accrues;
-    if (!is_ranked || !matches(request.filter, *job) || !may_see(state, caller, *job)) continue;
+    if (!is_ranked || !matches(request.filter, *job) || !may_see(caller, *job, state.settings->privacy)) continue;
     const sched::Place place = state.ranker->place_of(*job, 0);
     for (const Partition* partition : partitions_of(*job->spec, *state.settings)) {
       const auto line = line_for(state, *job->spec, *partition, job->spec->reservation);

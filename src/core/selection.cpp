@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/lifecycle.hpp"
+#include "model/access.hpp"
 
 namespace slipway::core {
 namespace {
@@ -16,10 +17,6 @@ bool may_enter(const Caller& caller, const Job& job) {
   return caller.admin || caller.identity.uid == job.spec->owner.uid;
 }
 
-bool may_touch(const Caller& caller, const Job& job) {
-  return may_enter(caller, job) || caller.oversees(job.spec->account);
-}
-
 void act_on(State& state, const Caller& caller, const JobRef& ref, const JobFilter& filter, const JobAction& action,
             JobsChanged& result) {
   const std::vector<JobId> ids = ref.tasks && ref.tasks->empty() ? std::vector<JobId>() : state.jobs.resolve(ref);
@@ -27,7 +24,7 @@ void act_on(State& state, const Caller& caller, const JobRef& ref, const JobFilt
     result.problems.push_back({ref, {Errc::unknown_job, fmt::format("there is no job {}", to_string(ref))}});
     return;
   }
-  if (const Job& job = state.jobs.at(ids.front()); !may_touch(caller, job)) {
+  if (const Job& job = state.jobs.at(ids.front()); !is_party(caller, job)) {
     result.problems.push_back({ref, not_the_callers(state, job)});
     return;
   }
@@ -67,7 +64,7 @@ JobsChanged for_each_job(State& state, const Caller& caller, const JobFilter& fi
 
   for (const JobId id : state.jobs.ids()) {
     const Job& job = state.jobs.at(id);
-    if (!may_touch(caller, job) || !matches_attributes(filter, job) || !action.check(job)) continue;
+    if (!is_party(caller, job) || !matches_attributes(filter, job) || !action.check(job)) continue;
     action.apply(id);
     ++result.count;
   }

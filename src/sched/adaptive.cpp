@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/ratio.hpp"
+
 namespace slipway::sched {
 namespace {
 
@@ -31,10 +33,6 @@ constexpr double kAgeForgoneForService = 1.5;
 
 Duration in_duration(RealSeconds seconds) {
   return std::chrono::duration_cast<Duration>(seconds);
-}
-
-double ratio(std::uint64_t part, std::uint64_t whole) {
-  return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
 }
 
 // By CPUs or by GPUs, whichever it takes more of on each node.

@@ -5,6 +5,8 @@
 #include <functional>
 #include <limits>
 
+#include "base/ratio.hpp"
+
 namespace slipway::sched {
 namespace {
 
@@ -21,10 +23,6 @@ void add_rivals(const Member& account, Members& rivals) {
       rivals.push_back(child);
     }
   }
-}
-
-double ratio(double part, double whole) {
-  return whole > 0 ? part / whole : 0;
 }
 
 class Survey {

@@ -39,7 +39,6 @@ class Pass {
   void leave_out(JobId job) { promised_.insert(job); }
 
   Admission& admission() { return admission_; }
-  std::uint32_t depth() const { return tested_; }
 
  private:
   struct Entry {

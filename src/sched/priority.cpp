@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/ratio.hpp"
+
 namespace slipway::sched {
 namespace {
 
@@ -15,10 +17,6 @@ constexpr std::chrono::milliseconds kStalenessPerPair{10};
 
 // Each promise to a job that has not aged holds CPUs idle which a shorter newcomer could use.
 constexpr std::size_t kAdaptivePromises = 2;
-
-double part_of(double value, double top) {
-  return top > 0 ? value / top : 0;
-}
 
 JobSize capacity_of(const Partition& partition, const Inventory& inventory) {
   JobSize capacity;
@@ -55,8 +53,8 @@ Ranker::Ranker(const Settings& settings, const Accounts& accounts, const Ledger&
 // As in Slurm, the nodes are those that the job asks for, and not those that it is likely to need.
 double Ranker::size_factor(const Ask& ask) const {
   const PrioritySettings& settings = settings_->priority;
-  const double of_cpus = part_of(ask.size.cpus, static_cast<double>(inventory_->cpus()));
-  const double of_nodes = part_of(ask.demand().request.min_nodes, static_cast<double>(inventory_->hosts().size()));
+  const double of_cpus = ratio(ask.size.cpus, inventory_->cpus());
+  const double of_nodes = ratio(ask.demand().request.min_nodes, inventory_->hosts().size());
   const double minutes = std::chrono::duration<double, std::ratio<60>>(ask.time_limit).count();
   const double size = settings.size_relative_to_time ? std::max(of_cpus, of_nodes) / minutes : (of_cpus + of_nodes) / 2;
   return std::clamp(settings.favor_small ? 1 - size : size, 0.0, 1.0);
@@ -72,14 +70,14 @@ TresAmounts Ranker::tres_factors(const Ask& ask) const {
         name == kNodeTres ? ask.demand().request.min_nodes : find_tres(ask.tres, name).value_or(0);
     const auto wanted = static_cast<double>(count);
     const auto all = static_cast<double>(find_tres(capacity, name).value_or(0));
-    factors.push_back({name, settings.normalize_tres ? part_of(wanted, all) : wanted});
+    factors.push_back({name, settings.normalize_tres ? ratio(wanted, all) : wanted});
   }
   return factors;
 }
 
 void Ranker::weigh(Ask& ask) const {
   const PrioritySettings& settings = settings_->priority;
-  const auto scaled = [](double value, double top, bool normalize) { return normalize ? part_of(value, top) : value; };
+  const auto scaled = [](double value, double top, bool normalize) { return normalize ? ratio(value, top) : value; };
   PriorityFactors& factors = ask.factors;
   factors.association =
       scaled(ask.payer->member->association.priority.value_or(0), top_association_, settings.normalize_association);
