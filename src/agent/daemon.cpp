@@ -12,6 +12,7 @@
 #include "agent/machine.hpp"
 #include "agent/rebooter.hpp"
 #include "agent/shepherds.hpp"
+#include "agent/spool.hpp"
 #include "agent/stream_door.hpp"
 #include "agent/stream_server.hpp"
 #include "base/host_list.hpp"
@@ -37,9 +38,7 @@ struct Site {
 };
 
 Result<Site> survey_site(const Options& options, const std::string& state_dir) {
-  auto facts = describe_machine(state_dir);
-  TRY(facts);
-  Site site{*std::move(facts),
+  Site site{describe_machine(),
             {options.dir.root, os::program_directory(), os::ClusterDir::spool_in(state_dir), options.dir.grid_root()}};
   if (options.login_only) return site;
 
@@ -90,13 +89,17 @@ class Agent {
         clients_(loop_, [this](RunId run) { uplink_.send(wire::ClientGone{run}); }),
         gpus_(loop_, shepherds_, [this] { uplink_.send(health()); }),
         health_check_(loop_, upkeep_environment(options), state_dir + "/failed-check", health_check_handlers()),
+        spool_watch_(loop_, site_.surroundings.spool, [this] { uplink_.send(health()); }),
         rebooter_(loop_, upkeep_environment(options), [this](const auto& failure) { uplink_.send(failure); }),
         examiner_(loop_, site_.surroundings, site_.findings, [this](const auto& answer) { uplink_.send(answer); }) {}
 
   Result<> run() {
     // Among agents that share a folder, as emulated nodes do, a login agent keeps the doors.
     if (options_->login_only || !os::exists(options_->dir.login_agent())) TRY(open_doors());
-    TRY(shepherds_.adopt());
+    auto incarnation = shepherds_.adopt();
+    TRY(incarnation);
+    site_.facts.incarnation = *std::move(incarnation);
+    if (!options_->login_only) spool_watch_.check();
     if (!site_.facts.gpus.empty()) gpus_.start(site_.inspector);
     loop_.on_signal(SIGTERM, [this] { stop(); });
     loop_.on_signal(SIGINT, [this] { stop(); });
@@ -178,7 +181,15 @@ class Agent {
     return hello;
   }
 
-  NodeHealth health() const { return {shepherds_.runs().stuck(), gpus_.faults(), health_check_.failure()}; }
+  NodeHealth health() const {
+    const std::string& failure = spool_watch_.failure().empty() ? health_check_.failure() : spool_watch_.failure();
+    return {shepherds_.runs().stuck(), gpus_.faults(), failure};
+  }
+
+  void obey(const RunOrder& order) {
+    if (const auto* const launch = std::get_if<Launch>(&order)) spool_watch_.expect_script(launch->script.size());
+    shepherds_.obey(order);
+  }
 
   void hold(const Upkeep& upkeep) {
     if (options_->login_only) return;
@@ -188,7 +199,7 @@ class Agent {
 
   void receive(const wire::ToAgent& message) {
     std::visit(Overloaded{
-                   [&](const RunOrder& order) { shepherds_.obey(order); },
+                   [&](const RunOrder& order) { obey(order); },
                    [&](const wire::RelayedReply& reply) { door_->answer(reply); },
                    [&](const wire::NodeLocated& answer) { stream_door_->located(answer); },
                    [&](const wire::WatchClient& client) { clients_.watch(client.run, client.process); },
@@ -206,6 +217,8 @@ class Agent {
   }
 
   void report(RunEnded end) {
+    // First, so that a job which is given back does not come here again.
+    if (end.cause == EndCause::requeued) spool_watch_.check();
     gpus_.add_usage(end.run, end.usage);
     uplink_.send(wire::EndReport{std::move(end), os::now()});
     if (!uplink_.is_up()) shepherds_.sync();
@@ -239,6 +252,7 @@ class Agent {
   ClientWatch clients_;
   GpuWatch gpus_;
   HealthCheck health_check_;
+  SpoolWatch spool_watch_;
   Rebooter rebooter_;
   Examiner examiner_;
   std::optional<Door> door_;

@@ -28,9 +28,7 @@ Result<> prepare_grid_root(const os::ClusterDir& dir) {
   TRY(os::make_directories(root + "/bin", 0755));
   TRY(os::make_directories(root + "/default/common", 0755));
   TRY(replace_link(fmt::format("{}/bin/{}", root, grid::architecture()), os::program_directory()));
-  const std::string settings = root + "/default/common/settings.sh";
-  const std::string text = dir.shell_settings();
-  return os::read_file(settings).value_or("") == text ? Result<>() : os::replace_file(settings, text, 0644);
+  return os::replace_file(root + "/default/common/settings.sh", dir.shell_settings(), 0644);
 }
 
 }  // namespace slipway::agent

@@ -1,13 +1,10 @@
 #pragma once
 
-#include <string>
-
-#include "base/error.hpp"
 #include "model/node.hpp"
 
 namespace slipway::agent {
 
-// All but the hardware and what is enforced. `state_dir` keeps the spool's identity.
-Result<NodeFacts> describe_machine(const std::string& state_dir);
+// All but the hardware, what is enforced, and the incarnation.
+NodeFacts describe_machine();
 
 }  // namespace slipway::agent

@@ -2,12 +2,14 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <poll.h>
 #include <unistd.h>
 
 #include <csignal>
 #include <ranges>
 
 #include "agent/measure.hpp"
+#include "agent/spool.hpp"
 #include "base/overloaded.hpp"
 #include "base/text.hpp"
 #include "isolation/enclosure.hpp"
@@ -30,20 +32,34 @@ constexpr Seconds kAdoptionPatience{5};
 constexpr Seconds kStartTolerance{2};
 constexpr Seconds kSpareLifetime{30};
 
-// A shepherd writes its record before it acts, so with none it has done nothing.
-ShepherdRecord read_record(const os::SlotDir& dir) {
-  const std::string bytes = os::read_file(dir.record(), kMaxRecordBytes).value_or("");
-  const auto length = os::frame_length(bytes);
-  if (!length) return {};
-  return wire::decode<ShepherdRecord>(std::string_view(bytes).substr(os::kFrameHeaderBytes, *length))
-      .value_or(ShepherdRecord{});
-}
-
 Result<os::Fd> greet(const os::SlotDir& dir) {
   auto socket = os::connect_unix(dir.socket());
   TRY(socket);
   TRY(os::send_frame(socket->get(), wire::encode(Greeting(FromAgent{})), kAdoptionPatience));
   return socket;
+}
+
+bool stirs_in_time(const os::Fd& socket) {
+  pollfd watched{.fd = socket.get(), .events = POLLIN};
+  return ::poll(&watched, 1, static_cast<int>(std::chrono::milliseconds{kAdoptionPatience}.count())) > 0;
+}
+
+// Nothing if the shepherd has gone. It answers a new agent only after it has acted on all that the old one sent.
+std::optional<ShepherdRecord> hear_from(const os::SlotDir& dir, const os::Fd& socket) {
+  if (stirs_in_time(socket)) {
+    const auto answer = os::receive_frame(socket.get(), kMaxRecordBytes, kAdoptionPatience);
+    if (!answer) return std::nullopt;
+    return wire::decode<ShepherdRecord>(*answer).value_or(ShepherdRecord{});
+  }
+  const auto pid = os::pid_file_holder(dir.pid_file());
+  if (!pid) return std::nullopt;
+  auto record = read_record(dir);
+  if (record && record->run && !record->end) return record;
+
+  // It may yet find a start among its old orders, by when the controller will have sent that again.
+  if (*pid > 0) ::kill(*pid, SIGKILL);
+  stirs_in_time(socket);
+  return std::nullopt;
 }
 
 // Numbers are used again, so a session is the run's only if its leader started with it, or has gone.
@@ -102,31 +118,34 @@ Measurements Shepherds::measure(RunId job) const {
   return found;
 }
 
-Result<> Shepherds::adopt() {
+Result<std::string> Shepherds::adopt() {
   TRY(os::make_directories(spool_, 0711));
   for (const std::string& name : os::list_directory(spool_)) {
-    const auto number = parse_number<std::uint32_t>(name);
-    if (!number) continue;
-    const node::Slot slot{*number};
-
-    // A shepherd greets a new agent only after it has acted on all that the old one sent, so its record is then
-    // current.
-    auto socket = greet(dir_of(slot));
-    if (socket) (void)os::receive_frame(socket->get(), kMaxRecordBytes, kAdoptionPatience);
-    const ShepherdRecord record = read_record(dir_of(slot));
-    if (record.version > ShepherdRecord().version) {
-      return fail(Errc::unsupported,
-                  fmt::format("{} has format {}, from a newer Slipway", dir_of(slot).record(), record.version));
-    }
-    carry_out(runs_.shepherd_reported(slot, record));
-    if (socket) {
-      attach(slot, *std::move(socket));
-    } else {
-      bury(slot);
-    }
+    if (const auto number = parse_number<std::uint32_t>(name)) TRY(adopt(node::Slot{*number}));
   }
   // They may be of an older build.
   carry_out(runs_.retire());
+  return incarnation_of(spool_);
+}
+
+Result<> Shepherds::adopt(node::Slot slot) {
+  const os::SlotDir dir = dir_of(slot);
+  auto socket = greet(dir);
+  const auto heard = socket ? hear_from(dir, *socket) : std::nullopt;
+  const auto record = heard ? heard : read_record(dir);
+  if (record && record->version > ShepherdRecord().version) {
+    return fail(Errc::unsupported, fmt::format("{} has format {}, from a newer Slipway", dir.record(), record->version),
+                "run that one, at least until its jobs have ended");
+  }
+  // The controller would take the run that it held for one that never arrived, and send it again.
+  if (!record && has_been_used(dir)) TRY(end_incarnation(spool_));
+
+  carry_out(runs_.shepherd_reported(slot, record.value_or(ShepherdRecord{})));
+  if (heard) {
+    attach(slot, *std::move(socket));
+  } else {
+    bury(slot);
+  }
   return {};
 }
 
@@ -152,12 +171,6 @@ void Shepherds::obey(const RunOrder& order) {
 }
 
 void Shepherds::carry_out(const node::Actions& actions) {
-  const auto open_or_fail = [&](const node::Open& action) {
-    const Result<> opened = open(action.slot);
-    if (opened) return;
-    os::log_error(opened.error().problem);
-    carry_out(runs_.shepherd_lost(action.slot, EndCause::launch_failed, opened.error().problem, os::now()));
-  };
   const auto tell = [&](const node::Tell& action) {
     if (const auto channel = channels_.find(action.slot); channel != channels_.end()) {
       channel->second->send(wire::encode(action.order));
@@ -165,7 +178,8 @@ void Shepherds::carry_out(const node::Actions& actions) {
   };
   if (const std::string stuck = runs_.stuck(); std::exchange(stuck_, stuck) != stuck) handlers_.on_stuck_changed();
   for (const node::Action& action : actions) {
-    std::visit(Overloaded{open_or_fail, tell, [&](const node::Discard& unwanted) { discard(unwanted.slot); },
+    std::visit(Overloaded{[&](const node::Open& wanted) { open(wanted.slot); }, tell,
+                          [&](const node::Discard& unwanted) { discard(unwanted.slot); },
                           [&](const node::ScriptEnded& script) { handlers_.on_script_end(script.end); },
                           [&](const RunEnded& end) { handlers_.on_end(end); }},
                action);
@@ -173,19 +187,37 @@ void Shepherds::carry_out(const node::Actions& actions) {
 }
 
 // The shepherd inherits a socket that already listens, so there is no moment at which it lives and cannot be reached.
-Result<> Shepherds::open(node::Slot slot) {
+void Shepherds::open(node::Slot slot) {
   const os::SlotDir dir = dir_of(slot);
-  TRY(os::make_directories(dir.root, 0711));
-  const auto listener = os::listen_unix(dir.socket(), 0600);
-  TRY(listener);
-  auto socket = greet(dir);
-  TRY(socket);
+  const Result<> made = make_slot(dir);
+  const Result<os::Fd> listener = made ? os::listen_unix(dir.socket(), 0600) : fail(made.error());
+  if (!listener) {
+    fail_unstarted(slot, EndCause::requeued, listener.error().problem);
+    return;
+  }
 
+  auto socket = greet(dir);
   const std::string enclosure =
       isolation::location_within(ground_, fmt::format("slipway-{:016x}", os::random_key().low));
-  TRY(program_.start(dir.root, enclosure, *listener));
+  if (const Result<> started = socket ? program_.start(dir.root, enclosure, *listener) : fail(socket.error());
+      !started) {
+    fail_unstarted(slot, EndCause::prolog_failed, started.error().problem);
+    return;
+  }
   attach(slot, *std::move(socket));
-  return {};
+}
+
+std::optional<RunId> Shepherds::run_in(node::Slot slot) const {
+  const auto occupants = runs_.occupants();
+  const auto found = std::ranges::find(occupants, slot, &node::Runs::Occupant::slot);
+  return found == occupants.end() ? std::nullopt : std::optional(found->run);
+}
+
+// The node is at fault, so a job may go elsewhere. A step can only fail.
+void Shepherds::fail_unstarted(node::Slot slot, EndCause cause_for_job, const std::string& why) {
+  os::log_error(why);
+  const auto run = run_in(slot);
+  carry_out(runs_.shepherd_lost(slot, run && run->step ? EndCause::launch_failed : cause_for_job, why, os::now()));
 }
 
 void Shepherds::attach(node::Slot slot, os::Fd socket) {
@@ -198,20 +230,27 @@ void Shepherds::attach(node::Slot slot, os::Fd socket) {
 
 void Shepherds::bury(node::Slot slot) {
   channels_.erase(slot);
-  const ShepherdRecord record = read_record(dir_of(slot));
-  clear_up_after(record);
-  carry_out(runs_.shepherd_reported(slot, record));
+  const os::SlotDir dir = dir_of(slot);
+  const auto record = read_record(dir);
+  if (record) {
+    clear_up_after(*record);
+    carry_out(runs_.shepherd_reported(slot, *record));
+  } else if (has_been_used(dir)) {
+    os::log_error(dir.record() + " is damaged: its job counts as lost with this node, and may have left processes");
+  }
+
+  // A shepherd writes its record before it acts.
+  if (const auto run = run_in(slot); run && record && record->run != run) {
+    fail_unstarted(slot, EndCause::requeued, fmt::format("the shepherd in {} ended before it began", dir.root));
+    return;
+  }
   carry_out(runs_.shepherd_lost(slot, EndCause::node_failure, "the job's shepherd was killed, or its node restarted",
                                 os::now()));
 }
 
 void Shepherds::discard(node::Slot slot) {
   channels_.erase(slot);
-  const os::SlotDir dir = dir_of(slot);
-  for (const std::string& name : os::list_directory(dir.root)) {
-    ::unlink(fmt::format("{}/{}", dir.root, name).c_str());
-  }
-  ::rmdir(dir.root.c_str());
+  remove_slot(dir_of(slot));
 }
 
 void Shepherds::sync() const {

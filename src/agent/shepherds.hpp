@@ -23,8 +23,8 @@ class Shepherds {
 
   Shepherds(net::EventLoop& loop, const node::Surroundings& surroundings, std::string ground, Handlers handlers);
 
-  // Takes over the slots that an earlier agent left.
-  Result<> adopt();
+  // Takes over the slots that an earlier agent left, and returns the node's incarnation.
+  Result<std::string> adopt();
 
   void obey(const RunOrder& order);
   const node::Runs& runs() const { return runs_; }
@@ -40,7 +40,10 @@ class Shepherds {
  private:
   os::SlotDir dir_of(node::Slot slot) const;
   void carry_out(const node::Actions& actions);
-  Result<> open(node::Slot slot);
+  Result<> adopt(node::Slot slot);
+  void open(node::Slot slot);
+  std::optional<RunId> run_in(node::Slot slot) const;
+  void fail_unstarted(node::Slot slot, EndCause cause_for_job, const std::string& why);
   void attach(node::Slot slot, os::Fd socket);
   void bury(node::Slot slot);
   void discard(node::Slot slot);

@@ -31,7 +31,8 @@ Result<Address> StreamServer::listen(const Address& address, const Membership& m
   host_ = address.host;
   key_ = own->key;
   if (const std::uint16_t port = listener_->address().port; port != last_port) {
-    TRY(os::replace_file(port_file_, fmt::format("{}\n", port), 0644));
+    // Only a convenience, which a full disk should not make an obstacle.
+    (void)os::replace_file(port_file_, fmt::format("{}\n", port), 0644);
   }
   return listener_->address();
 }

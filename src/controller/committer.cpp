@@ -1,22 +1,56 @@
 #include "controller/committer.hpp"
 
+#include <fmt/core.h>
+
+#include "net/certificates.hpp"
+#include "os/disks.hpp"
 #include "os/host.hpp"
+#include "os/log.hpp"
+#include "store/damage.hpp"
 
 namespace slipway::controller {
 namespace {
 
 constexpr std::size_t kMostRecentBytes = 2 << 20;
+constexpr Duration kStallPause = std::chrono::milliseconds{500};
 
 }  // namespace
 
 void Committer::commit(Batch batch) {
-  worker_.post([this, batch = std::move(batch)]() mutable { done_(carry_out(batch)); });
+  worker_.post([this, batch = std::move(batch)]() mutable {
+    chronicle_.note(batch, os::now());
+    attempt(std::move(batch));
+  });
 }
 
-Result<std::vector<Encoded>> Committer::carry_out(Batch& batch) {
-  chronicle_.note(batch, os::now());
-  if (marks_.cover(batch.writes)) TRY(marks_.save(dir_));
-  TRY(store_.commit(batch.writes));
+void Committer::attempt(Batch batch) {
+  const Result<> durable = make_durable(batch.writes);
+  if (durable) {
+    handlers_.on_done(make_known(batch));
+    return;
+  }
+  // Waiting lets the reader go on answering, which it can only once it has had the first batch.
+  const Error& error = durable.error();
+  if (!handlers_.on_stall || !settings_ || !(store::is_want_of_room(error) || store::is_damage(error))) {
+    handlers_.on_done(fail(error));
+    return;
+  }
+  handlers_.on_stall(error);
+  os::pause_for(kStallPause);
+  worker_.post([this, batch = std::move(batch)]() mutable { attempt(std::move(batch)); });
+}
+
+Result<> Committer::make_durable(const store::Writes& writes) {
+  if (marks_.cover(writes) || !marks_are_saved_) {
+    const Result<> saved = marks_.save(dir_);
+    marks_are_saved_ = saved.has_value();
+    if (!saved && os::is_full(dir_.controller())) return store::no_room_for(dir_.store());
+    TRY(saved);
+  }
+  return store_.commit(writes);
+}
+
+Result<std::vector<Encoded>> Committer::make_known(Batch& batch) {
   if (batch.publication.configuration) settings_ = batch.publication.configuration->settings;
   reader_->publish(std::move(batch.publication));
   for (core::Mail& mail : batch.mail) {
@@ -27,7 +61,7 @@ Result<std::vector<Encoded>> Committer::carry_out(Batch& batch) {
   messages.reserve(batch.outgoing.size());
   for (Outgoing& outgoing : batch.outgoing) {
     if (outgoing.launch) {
-      auto message = filled_in(std::move(*outgoing.launch));
+      auto message = order_for(std::move(*outgoing.launch));
       TRY(message);
       outgoing.encoded.message = *std::move(message);
       outgoing.launch.reset();
@@ -35,6 +69,16 @@ Result<std::vector<Encoded>> Committer::carry_out(Batch& batch) {
     messages.push_back(std::move(outgoing.encoded));
   }
   return messages;
+}
+
+// What is left of a damaged script must not run. The node reports the end, and so only that job fails.
+Result<std::string> Committer::order_for(Launch launch) {
+  const RunId run = launch.run;
+  auto message = filled_in(std::move(launch));
+  if (message || !store::is_damage(message.error())) return message;
+  const Error& error = message.error();
+  os::log_error(fmt::format("job {} cannot start: {}; {}", run.job, error.problem, error.remedy), {{"job", run.job}});
+  return wire::encode(wire::ToAgent(RunOrder(Terminate{run, EndCause::launch_failed})));
 }
 
 Result<std::string> Committer::filled_in(Launch launch) {
@@ -81,11 +125,12 @@ Result<std::vector<std::string>*> Committer::environment(Key key) {
   return &(recent_environments_[key] = *std::move(variables));
 }
 
-// A payload that a damaged store has lost comes back empty, which fails that one job on its node.
+// SQLite does not notice if a page of a long value is overwritten.
 Result<std::string> Committer::payload(Key key) {
   auto stored = store_.payload(key);
   TRY(stored);
   std::string content = std::move(*stored).value_or("");
+  if (net::digest_of(content) != key) return store::damaged("the store's copy of its script or environment is damaged");
   recent_bytes_ += sizeof(Key) + content.size();
   return content;
 }

@@ -17,6 +17,8 @@
 #include "os/pid_file.hpp"
 #include "os/process.hpp"
 #include "os/users.hpp"
+#include "store/backup.hpp"
+#include "store/damage.hpp"
 
 namespace slipway::controller {
 namespace {
@@ -87,6 +89,7 @@ Result<std::unique_ptr<Server>> start_server(const Options& options, const Seat&
   struct stat file{};
   const bool lacks_file = !seat.store.is_server() && (::stat(seat.store.path.c_str(), &file) != 0 || file.st_size == 0);
   if (lacks_file && has_had_a_cluster(seat.dir)) return store_is_lost(seat);
+  const auto as_found = seat.store.is_server() ? nullptr : store::hold_as_found(seat.store.path);
   auto store = seat.open_store();
   TRY(store);
   for (const std::string& risk : store->risks()) {
@@ -122,7 +125,7 @@ Result<> serve_from_file(const Options& options, const Seat& seat) {
   TRY(remember_options(options));
   while (true) {
     const Result<> outcome = server ? (*server)->run() : fail(server.error());
-    if (outcome) return {};
+    if (outcome || store::is_damage(outcome.error())) return outcome;
     os::log_error(fmt::format("{}; loading the store again", outcome.error().problem));
     server = nullptr;
     os::pause_for(kReloadPause);

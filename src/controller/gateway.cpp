@@ -121,6 +121,8 @@ Result<> Gateway::dispatch(Session& session, Ticket ticket, wire::RelayedCall& r
   auto call = wire::decode<wire::Call>(relayed.call);
   TRY(call);
   TRY(check_protocol(call->protocol, "command"));
+  const auto objection = intake_->objection(call->request, relayed.call.size());
+  if (objection && !engine_->has_answered(*caller, call->key)) return fail(*objection);
   engine_->statistics().call_began(ticket, *caller, call->request);
   if (auto* const query = std::get_if<Query>(&call->request)) {
     ask_reader(ticket, *std::move(caller), std::move(*query));

@@ -7,6 +7,7 @@
 
 #include "controller/engine.hpp"
 #include "controller/forecaster.hpp"
+#include "controller/intake.hpp"
 #include "controller/reader.hpp"
 #include "controller/site_policy.hpp"
 #include "net/channel.hpp"
@@ -17,10 +18,11 @@ namespace slipway::controller {
 class Gateway {
  public:
   // `on_news` is called after the engine has been given something.
-  Gateway(net::EventLoop& loop, Engine& engine, Reader& reader, net::Callback on_news)
+  Gateway(net::EventLoop& loop, Engine& engine, Reader& reader, Intake& intake, net::Callback on_news)
       : loop_(&loop),
         engine_(&engine),
         reader_(&reader),
+        intake_(&intake),
         on_news_(std::move(on_news)),
         site_policy_(loop, engine, on_news_),
         forecaster_(loop, engine, reader) {}
@@ -75,6 +77,7 @@ class Gateway {
   net::EventLoop* loop_;
   Engine* engine_;
   Reader* reader_;
+  Intake* intake_;
   net::Callback on_news_;
   SitePolicy site_policy_;
   Forecaster forecaster_;

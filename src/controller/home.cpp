@@ -61,7 +61,7 @@ Result<std::string> controller_id(const os::ClusterDir& dir) {
 }
 
 bool has_had_a_cluster(const os::ClusterDir& dir) {
-  return os::exists(dir.local_token());
+  return os::exists(dir.local_token()) || os::exists(dir.address());
 }
 
 bool belongs_to_another(const os::ClusterDir& dir, const store::Authority& authority) {
@@ -71,9 +71,7 @@ bool belongs_to_another(const os::ClusterDir& dir, const store::Authority& autho
 
 Result<> welcome_local_agents(const os::ClusterDir& dir, const Authority& authority, const Address& listening) {
   const auto token = authority.local_token();
-  if (token && os::read_file(dir.local_token()).value_or("") != *token + "\n") {
-    TRY(os::replace_file(dir.local_token(), *token + "\n", 0600));
-  }
+  if (token) TRY(os::replace_file(dir.local_token(), *token + "\n", 0600));
   return os::replace_file(dir.address(), listening.to_string() + "\n", 0644);
 }
 

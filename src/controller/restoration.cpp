@@ -38,7 +38,7 @@ struct OldStore {
 };
 
 std::optional<OldStore> open_old_store(const std::string& path) {
-  if (!os::exists(path) || !store::check_file(path)) return std::nullopt;
+  if (!os::exists(path) || !store::check_nothing_lost(path) || !store::check_file(path)) return std::nullopt;
   auto old = store::Store::open(store::Location::file(path));
   if (!old || !old->load_live_jobs(Instant::max())) return std::nullopt;
   auto foundation = old->load_foundation();

@@ -70,6 +70,7 @@ Result<std::string> put_in_place(const os::ClusterDir& dir, DraftFile& draft, De
 Result<std::string> restore(const RestoreOptions& options, const std::string& file) {
   const os::ClusterDir& dir = options.dir;
   const std::string path = os::absolute_path(file, os::current_directory().value_or("."));
+  auto old_store_as_found = store::hold_as_found(dir.store());
   const auto written = check_backup_file(path);
   TRY(written);
   const auto lock = claim_folder(dir);
@@ -93,6 +94,7 @@ Result<std::string> restore(const RestoreOptions& options, const std::string& fi
   for (const std::string& node : restoration->agents) {
     TRY(os::make_directories(dir.agent(node), 0755));
   }
+  old_store_as_found.reset();
   const auto kept = put_in_place(dir, *draft, *destination);
   TRY(kept);
   if (options.store) TRY(remember_store(dir, *options.store));

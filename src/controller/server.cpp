@@ -47,6 +47,8 @@ Result<> Server::start(store::Store store) {
   auto engine = Engine::load(*std::move(for_engine), std::move(foundation_), authority_, address);
   TRY(engine);
   engine_ = *std::move(engine);
+  intake_.examine(store);
+  TRY(store.safeguard());
   TRY(ensure_local_token(store));
   TRY(welcome_local_agents(seat_.dir, authority_, listener_->address()));
 
@@ -59,11 +61,15 @@ Result<> Server::start(store::Store store) {
   reader_.emplace(
       ReadModel(*std::move(for_queries), about), *std::move(for_lookups), *std::move(for_surveys),
       [this](Encoded reply) { loop_.post([this, reply = std::move(reply)] { gateway_->deliver(reply); }); });
-  committer_.emplace(std::move(store), seat_.dir, std::move(marks), *reader_,
-                     [this](Result<std::vector<Encoded>> messages) {
-                       loop_.post([this, messages = std::move(messages)] { on_committed(messages); });
-                     });
-  gateway_.emplace(loop_, *engine_, *reader_, [this] { request_flush(); });
+  Committer::Handlers handlers{.on_done = [this](Result<std::vector<Encoded>> messages) {
+    loop_.post([this, messages = std::move(messages)] { on_committed(messages); });
+  }};
+  // A leader that waited would keep a standby from taking over.
+  if (!seat_.election) {
+    handlers.on_stall = [this](const Error& cause) { loop_.post([this, cause] { intake_.stall(cause); }); };
+  }
+  committer_.emplace(std::move(store), seat_.dir, std::move(marks), *reader_, std::move(handlers));
+  gateway_.emplace(loop_, *engine_, *reader_, intake_, [this] { request_flush(); });
   if (seat_.web) web_door_.emplace(*seat_.web, loop_, *gateway_, *reader_, authority_.credentials());
   os::log_info(fmt::format("controller {} is listening at {}", product_version(), address));
   return {};
@@ -137,6 +143,7 @@ void Server::on_committed(const Result<std::vector<Encoded>>& messages) {
     loop_.stop();
     return;
   }
+  intake_.resume();
   if (commit_began_) engine_->statistics().committed(*commit_began_);
   for (const Encoded& message : *messages) {
     gateway_->deliver(message);

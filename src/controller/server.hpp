@@ -52,6 +52,7 @@ class Server {
   store::Foundation foundation_;
   Seat seat_;
   Authority authority_;
+  Intake intake_{seat_.store};
   std::optional<Engine> engine_;
   std::optional<Gateway> gateway_;
   std::unique_ptr<net::TlsListener> listener_;

@@ -11,6 +11,7 @@
 #include "os/host.hpp"
 #include "os/pid_file.hpp"
 #include "os/users.hpp"
+#include "store/backup.hpp"
 #include "store/store.hpp"
 
 namespace slipway::controller {
@@ -59,6 +60,7 @@ Result<std::string> set_store_aside(const os::ClusterDir& dir, std::string_view 
     if (std::rename(path.c_str(), (kept + suffix).c_str()) != 0 && errno != ENOENT)
       return fail_errno("cannot move " + path);
   }
+  store::forget_commits(dir.store());
   return kept;
 }
 

@@ -86,24 +86,35 @@ void stop_suspension(State& state, Job& job) {
   if (job.preemption && job.preemption->mode == PreemptMode::suspend) job.preemption.reset();
 }
 
+// A node gives a job back, as requeued, if it could not so much as record it.
+bool is_given_back(const RunEnded& report) {
+  return report.cause == EndCause::requeued;
+}
+
+bool node_was_unready(const RunEnded& report) {
+  return report.cause == EndCause::prolog_failed || is_given_back(report);
+}
+
 // A job with an error state says by its exit code that it wants to run again, or to be looked at first.
 void follow_error_rules(State& state, Job& job, const RunEnded& report) {
   const int code = report.cause == EndCause::exited ? report.exit.code : 0;
   if (report.cause == EndCause::launch_failed) job.error = {state.now, report.detail};
   if (code == kExitToErrorState) job.error = {state.now, fmt::format("exit_status of job start = {}", code)};
   // A node that fails its prolog is drained, and the job has not run.
-  if (job.error || code == kExitToRunAgain || report.cause == EndCause::prolog_failed) job.state = JobState::pending;
+  if (job.error || code == kExitToRunAgain || node_was_unready(report)) job.state = JobState::pending;
 }
 
 void end_as_reported(State& state, Job& job, const RunEnded& report) {
-  const bool never_ran = report.cause == EndCause::launch_failed || report.cause == EndCause::prolog_failed;
-  const bool node_at_fault = report.cause == EndCause::node_failure || report.cause == EndCause::prolog_failed;
+  const bool never_ran = report.cause == EndCause::launch_failed || node_was_unready(report);
+  const bool node_at_fault = report.cause == EndCause::node_failure || node_was_unready(report);
+  const bool is_untouched = is_given_back(report) && job.spec->kind == JobKind::batch && job.allocation.size() == 1;
   job.state = outcome_of(report.cause).value_or(report.exit == ExitStatus{} ? JobState::completed : JobState::failed);
+  if (never_ran) job.state = JobState::failed;
   job.reason = never_ran ? Reason::launch_failed : reason_for(job.state);
   job.ended = std::clamp(report.at, *job.started, std::max(state.now, *job.started));
   job.completing = true;
   stop_suspension(state, job);
-  if (node_at_fault && *job.spec->requeue) job.state = JobState::pending;
+  if (is_untouched || (node_at_fault && *job.spec->requeue)) job.state = JobState::pending;
   if (job.spec->has_error_state) follow_error_rules(state, job, report);
 }
 

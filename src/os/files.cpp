@@ -18,6 +18,12 @@ Failure about(const std::string& path, const Error& error) {
   return fail(error.code, fmt::format("{}: {}", path, error.problem));
 }
 
+bool is_already(const std::string& path, std::string_view content, mode_t mode) {
+  struct stat file{};
+  return ::lstat(path.c_str(), &file) == 0 && file.st_mode == (S_IFREG | mode) && file.st_uid == ::geteuid() &&
+         read_file(path, content.size()) == content;
+}
+
 }  // namespace
 
 Result<Fd> open_file(const std::string& path, int flags, mode_t mode) {
@@ -35,6 +41,8 @@ Result<std::string> read_file(const std::string& path, std::size_t limit) {
 }
 
 Result<> replace_file(const std::string& path, std::string_view content, mode_t mode) {
+  // So that a daemon can start again on a full disk.
+  if (is_already(path, content, mode)) return {};
   const std::string draft = fmt::format("{}.{}.new", path, ::getpid());
   const auto fd = open_file(draft, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW, 0600);
   TRY(fd);

@@ -10,7 +10,7 @@ struct SlotDir {
 
   std::string socket() const { return root + "/socket"; }
   std::string pid_file() const { return root + "/shepherd.pid"; }
-  std::string record() const { return root + "/record"; }  // One frame, overwritten in place.
+  std::string record() const { return root + "/record"; }  // As in os/sealed_file.hpp.
   std::string script() const { return root + "/slurm_script"; }
 };
 

@@ -62,16 +62,20 @@ JobRun::JobRun(JobStart start, std::string script_path, isolation::Enclosure& en
       brood_(start_.charter.policy.unkillable_timeout),
       time_limit_(start_.time_left, start_.charter.policy.over_time_limit, start_.warning),
       end_{.run = start_.charter.run} {
-  // A node that cannot keep a record or make a folder would fail every job, so it is treated as one whose prolog fails.
-  if (const Result<> prepared = prepare_scratch(); !prepared) {
-    fail_to_launch(EndCause::prolog_failed, prepared.error().problem);
+  // A node that cannot write to its spool or make a folder would fail every job, so neither counts against this one.
+  if (const Result<> filled = fill_spool(); !filled) {
+    ledger_.record->scratch.clear();
+    fail_to_launch(EndCause::requeued, filled.error().problem);
+  } else if (const Result<> made = make_scratch(ledger_.record->scratch, start_.charter.owner); !made) {
+    ledger_.record->scratch.clear();
+    fail_to_launch(EndCause::prolog_failed, made.error().problem);
   } else if (const Result<> begun = begin_prolog(); !begun) {
     fail_to_launch(EndCause::launch_failed, begun.error().problem);
   }
 }
 
 // The record comes first: a run that no record shows has certainly not started.
-Result<> JobRun::prepare_scratch() {
+Result<> JobRun::fill_spool() {
   std::string parent = start_.charter.policy.tmp_fs;
   if (!os::exists(parent)) {
     os::log_warning(fmt::format("TmpFS {} does not exist, so job {} uses /tmp", parent, end_.run.job));
@@ -80,9 +84,7 @@ Result<> JobRun::prepare_scratch() {
   std::string& scratch = ledger_.record->scratch;
   scratch = fmt::format("{}/job{}.{:08x}", parent, end_.run.job, static_cast<std::uint32_t>(os::random_key().low));
   TRY(ledger_.save());
-  const Result<> made = make_scratch(scratch, start_.charter.owner);
-  if (!made) scratch.clear();
-  return made;
+  return write_job_files();
 }
 
 Result<> JobRun::begin_prolog() {
@@ -103,9 +105,7 @@ Result<> JobRun::start_child(isolation::Enclosure* enclosure, const std::functio
 
 Result<> JobRun::write_job_files() {
   for (const JobFile& file : start_.files) {
-    const std::string path = path_of(file, script_path_);
-    TRY(write_for_owner(path, file.content, start_.charter.owner));
-    admission_.variables.push_back(file.variable + "=" + path);
+    TRY(write_for_owner(path_of(file, script_path_), file.content, start_.charter.owner));
   }
   if (!start_.script || start_.script->text.empty()) return {};
   return write_for_owner(script_path_, start_.script->text, start_.charter.owner);
@@ -134,7 +134,9 @@ Result<> JobRun::begin_running() {
   for (const std::string& name : start_.scratch_variables) {
     admission_.variables.push_back(name + "=" + admission_.scratch);
   }
-  TRY(write_job_files());
+  for (const JobFile& file : start_.files) {
+    admission_.variables.push_back(file.variable + "=" + path_of(file, script_path_));
+  }
   if (start_.script) {
     announce(start_.script->environment, admission_);
     if (start_.script->container) TRY(open_container());

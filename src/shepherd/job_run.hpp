@@ -31,7 +31,7 @@ class JobRun final : public Run {
  private:
   enum class Phase : std::uint8_t { prolog, running, task_epilog, draining, epilog, done };
 
-  Result<> prepare_scratch();
+  Result<> fill_spool();
   Result<> begin_prolog();
   Result<> write_job_files();
   Result<> open_container();

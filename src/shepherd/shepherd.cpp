@@ -16,6 +16,7 @@
 #include "os/log.hpp"
 #include "os/pid_file.hpp"
 #include "os/process.hpp"
+#include "os/sealed_file.hpp"
 #include "shepherd/brood.hpp"
 #include "shepherd/job_run.hpp"
 #include "shepherd/step_run.hpp"
@@ -144,15 +145,7 @@ class Shepherd {
     if (over) run_.reset();
   }
 
-  // One write within one page, which a kill cannot tear.
-  Result<> save_record() {
-    std::string frame;
-    os::append_frame(frame, wire::encode(record_));
-    if (::pwrite(record_file_.get(), frame.data(), frame.size(), 0) != std::ssize(frame)) {
-      return fail_errno("cannot write " + dir_.record());
-    }
-    return {};
-  }
+  Result<> save_record() { return os::write_sealed(record_file_, dir_.record(), wire::encode(record_)); }
 
   // If the agent has gone, reading shows it, after any orders that it left.
   void tell_agent() {
@@ -180,7 +173,7 @@ Result<> serve(const os::SlotDir& dir, os::Fd listener, const std::string& enclo
 
   const auto pid_file = os::claim_pid_file(dir.pid_file());
   TRY(pid_file);
-  auto record_file = os::open_file(dir.record(), O_WRONLY | O_CREAT | O_TRUNC, 0600);
+  auto record_file = os::open_file(dir.record(), O_WRONLY | O_CREAT, 0600);
   TRY(record_file);
   Shepherd(dir, std::move(listener), *std::move(signals), *std::move(record_file), enclosure).run();
   return {};

@@ -1,6 +1,8 @@
 #include "store/backup.hpp"
 
 #include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/text.hpp"
 #include "store/columns.hpp"
@@ -28,6 +30,28 @@ Result<> check_file(const std::string& path) {
     if (row.bytes(0) == "ok") return {};
     return fail(Errc::invalid_input, fmt::format("it is damaged: {}", split(row.bytes(0), '\n').back()));
   });
+}
+
+Result<> check_nothing_lost(const std::string& path) {
+  auto database = SqliteDatabase::open(path);
+  TRY(database);
+  return CommitCount::check(**database);
+}
+
+void forget_commits(const std::string& path) {
+  ::unlink(CommitCount::file_beside(path).c_str());
+}
+
+std::unique_ptr<Database> hold_as_found(const std::string& path) {
+  const auto has_content = [](const std::string& name) {
+    struct stat file{};
+    return ::stat(name.c_str(), &file) == 0 && file.st_size != 0;
+  };
+  if (!has_content(path) || !has_content(path + "-wal")) return nullptr;
+  auto database = SqliteDatabase::open(path);
+  if (!database) return nullptr;
+  (*database)->keep_log();
+  return *std::move(database);
 }
 
 Result<> copy_to_file(const Location& from, const std::string& to) {

@@ -1,11 +1,12 @@
 // Whole stores as files: copying one, checking it, and mending a copy before it is put back.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "store/location.hpp"
+#include "store/database.hpp"
 #include "store/records.hpp"
 
 namespace slipway::store {
@@ -20,6 +21,16 @@ struct BackupLabel {
 
 // Reads every page, and changes nothing. An older format will do.
 Result<> check_file(const std::string& path);
+
+// Fails if a controller has made commits that the file lacks.
+Result<> check_nothing_lost(const std::string& path);
+
+// For another store that takes the path.
+void forget_commits(const std::string& path);
+
+// SQLite copies the log into the file as its last connection closes. While this is held, a store that turns out to be
+// unfit stays as it was found. It is null if there is no log.
+std::unique_ptr<Database> hold_as_found(const std::string& path);
 
 // As it is at one moment, while others write to it. `to` must be an empty file.
 Result<> copy_to_file(const Location& from, const std::string& to);

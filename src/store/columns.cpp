@@ -2,16 +2,13 @@
 
 #include <fmt/core.h>
 
+#include "base/checksum.hpp"
+
 namespace slipway::store {
 
 std::string key_name(std::string_view name) {
   if (name.size() <= kIndexedBytes) return std::string(name);
-  // FNV-1a.
-  std::uint64_t hash = 0xcbf29ce484222325;
-  for (const char c : name) {
-    hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3;
-  }
-  return fmt::format("{}{:016x}", name.substr(0, kIndexedBytes), hash);
+  return fmt::format("{}{:016x}", name.substr(0, kIndexedBytes), checksum(name));
 }
 
 }  // namespace slipway::store

@@ -5,6 +5,7 @@
 
 #include "base/time.hpp"
 #include "model/ids.hpp"
+#include "store/damage.hpp"
 #include "store/database.hpp"
 #include "wire/codec.hpp"
 
@@ -41,7 +42,7 @@ inline Key key_in(const Row& row, int first_column) {
 }
 
 inline Failure damaged_record() {
-  return fail(Errc::invalid_input, "the store holds a damaged record", "put back a copy of the store");
+  return damaged("the store holds a damaged record");
 }
 
 template <class Record>

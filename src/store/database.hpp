@@ -78,6 +78,9 @@ class Database {
   // What follows a table's name so that a query goes by that index.
   virtual std::string by_index(std::string_view index) const = 0;
 
+  // For the one connection through which a controller commits. A file needs guards that a server has of its own.
+  virtual Result<> safeguard() { return {}; }
+
   virtual Health examine() = 0;
 
   // The settings under which an acknowledged commit could be lost.

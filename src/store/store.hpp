@@ -15,6 +15,9 @@ class Store {
   // With an epoch, a commit fails with Errc::stale once that is over.
   static Result<Store> open(const Location& location, std::optional<Epoch> epoch = {});
 
+  // For the one through which a controller commits.
+  Result<> safeguard() { return database_->safeguard(); }
+
   // Durable when it returns. After a failure the outcome is unknown.
   Result<> commit(const Writes& writes);
 

@@ -163,7 +163,6 @@ def test_job_is_requeued_when_its_node_loses_its_spool(make_cluster):
     os.kill(shepherd, signal.SIGTERM)
     poll(lambda: not is_alive(shepherd), "the shepherd to end")
     shutil.rmtree(cluster.dir / "agents/c1/spool")
-    (cluster.dir / "agents/c1/spool-id").unlink()
 
     cluster.up()
     assert cluster.finish(job) == "COMPLETED|0:0"

@@ -338,7 +338,7 @@ def test_the_next_job_of_a_shepherd_has_its_own_owner_and_no_old_login(cluster, 
     cluster.finish(first)
 
     second = bob.start_job("-w", "c1")
-    assert len(list(cluster.dir.glob("agents/c1/spool/*"))) == 1
+    assert len(list(cluster.dir.glob("agents/c1/spool/[0-9]*"))) == 1
     assert not is_alive(left)
     assert DENIED in alice.refused("c1")
     assert bob.run("c1", "echo $SLURM_JOB_ID") == second

@@ -12,6 +12,7 @@
 
 #include "base/text.hpp"
 #include "client/client.hpp"
+#include "os/disks.hpp"
 #include "os/files.hpp"
 #include "os/host.hpp"
 #include "os/pid_file.hpp"
@@ -143,7 +144,11 @@ Result<ClusterView> start(const UpOptions& options, Scope scope) {
 }  // namespace
 
 Result<ClusterView> bring_up(const UpOptions& options) {
-  return start(options, Scope::all_daemons);
+  auto view = start(options, Scope::all_daemons);
+  // The daemons could not even have logged it.
+  if (!view && os::is_full(options.dir.root))
+    view.error().problem.insert(0, fmt::format("the disk under {} is full, and ", options.dir.root));
+  return view;
 }
 
 bool is_emulated_here(const os::ClusterDir& dir) {

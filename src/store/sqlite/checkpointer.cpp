@@ -4,6 +4,7 @@
 #include <chrono>
 #include <utility>
 
+#include "os/files.hpp"
 #include "store/sqlite/sqlite_database.hpp"
 
 namespace slipway::store {
@@ -16,6 +17,7 @@ constexpr std::int64_t kCommitsInALog = 20;
 constexpr std::int64_t kOverlongLog = 4 * kLongLog;
 
 std::int64_t copy_log_of(const std::string& path) {
+  if (!os::exists(path)) return 0;
   auto database = SqliteDatabase::open(path);
   return database && (*database)->run("PRAGMA synchronous = FULL") ? (*database)->checkpoint() : 0;
 }

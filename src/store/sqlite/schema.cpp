@@ -4,6 +4,7 @@
 #include <array>
 #include <span>
 
+#include "store/damage.hpp"
 #include "store/sqlite/sqlite_database.hpp"
 
 namespace slipway::store {
@@ -179,8 +180,7 @@ Result<std::int64_t> SqliteDatabase::format() {
   TRY(application);
   const auto tables = number("SELECT count(*) FROM sqlite_schema");
   TRY(tables);
-  if (*tables != 0 && *application != kApplicationId)
-    return fail(Errc::invalid_input, location().path + " is not Slipway's store");
+  if (*tables != 0 && *application != kApplicationId) return damaged(location().path + " is not Slipway's store");
   TRY(check_format(location(), *version));
   return *version;
 }
@@ -188,6 +188,7 @@ Result<std::int64_t> SqliteDatabase::format() {
 Result<> SqliteDatabase::prepare_tables(const Completion& complete) {
   const auto version = format();
   TRY(version);
+  TRY(CommitCount::check(*this));
   // The pages that a large commit changes should fit into the cache, or some are written several times.
   TRY(run_script("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA cache_size = -16000"));
   const auto migrate = [&]() -> Result<> {

@@ -1,14 +1,30 @@
 #include "store/sqlite/sqlite_database.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <sqlite3.h>
 
+#include <algorithm>
+#include <cerrno>
+
 #include "base/text.hpp"
+#include "os/disks.hpp"
+#include "os/files.hpp"
+#include "store/damage.hpp"
 
 namespace slipway::store {
 namespace {
 
 constexpr int kBusyMilliseconds = 10'000;
+constexpr std::uint64_t kRoomForLog = 8 << 20;
+
+// Others cannot take it, so the first commits on a full disk, such as that of cancelling its cause, still succeed.
+void set_room_aside(const std::string& log) {
+  const auto file = os::open_file(log, O_WRONLY);
+  const auto disk = os::disk_space("store", log);
+  if (!file || !disk) return;
+  ::fallocate(file->get(), FALLOC_FL_KEEP_SIZE, 0, static_cast<off_t>(std::min(kRoomForLog, disk->free_bytes / 4)));
+}
 
 void bind(sqlite3_stmt* statement, int position, const Value& value) {
   if (const auto* const number = std::get_if<std::int64_t>(&value)) {
@@ -61,11 +77,13 @@ Result<std::unique_ptr<SqliteDatabase>> SqliteDatabase::open(const std::string& 
 
 Failure SqliteDatabase::last_error() const {
   const int code = sqlite3_errcode(connection_.get());
-  const bool damaged = code == SQLITE_CORRUPT || code == SQLITE_NOTADB;
-  return fail(
-      damaged ? Errc::invalid_input : Errc::system,
-      fmt::format("{}: {}", location().path, sqlite3_errmsg(connection_.get())),
-      damaged ? "put back a copy of the file, or try SQLite's .recover on a copy; it has not been changed" : "");
+  const std::string& path = location().path;
+  const char* const text = sqlite3_errmsg(connection_.get());
+  if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB) return damaged(fmt::format("{} is damaged: {}", path, text));
+
+  const int cause = code == SQLITE_IOERR ? sqlite3_system_errno(connection_.get()) : 0;
+  if (code == SQLITE_FULL || cause == ENOSPC || cause == EDQUOT) return no_room_for(path);
+  return fail(Errc::system, fmt::format("{}: {}", path, text));
 }
 
 Result<sqlite3_stmt*> SqliteDatabase::prepare(std::string_view sql) {
@@ -123,11 +141,41 @@ Result<> SqliteDatabase::run_script(const char* sql) {
 
 Result<> SqliteDatabase::transaction(Access access, const Work& work) {
   TRY(run(access == Access::read ? "BEGIN" : "BEGIN IMMEDIATE"));
+  const bool counts = commits_ && access == Access::write;
   Result<> result = work();
+  if (result && counts) result = count_commit();
   if (result) result = run("COMMIT");
-  if (!result) (void)run("ROLLBACK");
-  if (result && access == Access::write) checkpointer_.after_commit(*this);
-  return result;
+  if (!result) {
+    (void)run("ROLLBACK");
+    // A log that has been copied is written over, and need not grow.
+    if (is_want_of_room(result.error())) checkpoint();
+    return result;
+  }
+  if (counts) commits_->confirm();
+  if (access == Access::write) checkpointer_.after_commit(*this);
+  return {};
+}
+
+Result<> SqliteDatabase::safeguard() {
+  auto commits = CommitCount::resume(*this);
+  TRY(commits);
+  commits_ = *std::move(commits);
+  set_room_aside(location().path + "-wal");
+  return {};
+}
+
+// What went into a file that has lost its name would be gone at the next start.
+Result<> SqliteDatabase::count_commit() {
+  int has_moved = 0;
+  sqlite3_file_control(connection_.get(), "main", SQLITE_FCNTL_HAS_MOVED, &has_moved);
+  if (has_moved != 0) return damaged(location().path + " has been removed or replaced while in use");
+  return commits_->raise(*this);
+}
+
+void SqliteDatabase::keep_log() {
+  sqlite3_db_config(connection_.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
+  // Reading takes the lock that tells the others.
+  (void)run("PRAGMA user_version");
 }
 
 Health SqliteDatabase::examine() {
