@@ -1,7 +1,9 @@
 """Several hosts on one machine: each has a network namespace, an address and a name, and all share the files."""
 import contextlib
 import dataclasses
+import os
 import subprocess
+from pathlib import Path
 
 from harness import Cluster, poll
 
@@ -9,13 +11,23 @@ from harness import Cluster, poll
 class Namespace:
     """Lasts as long as a process that reads a pipe from the test, so that even a killed test leaves none behind."""
 
-    def __init__(self):
-        self._holder = subprocess.Popen(["unshare", "--net", "--uts", "sh", "-c", "echo && exec cat"],
+    def __init__(self, *more_kinds):
+        kinds = ("--net", "--uts", *more_kinds)
+        self._holder = subprocess.Popen(["unshare", *kinds, "sh", "-c", "echo && exec cat"],
                                         stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         assert self._holder.stdout.readline(), "cannot make a namespace"
         self.pid = self._holder.pid
         # Not 'ip netns exec', which mounts a fresh /sys and so hides the cgroups.
-        self.enter = ("nsenter", f"--target={self.pid}", "--net", "--uts")
+        self.enter = ("nsenter", f"--target={self.pid}", *kinds)
+
+    def seen_from_outside(self, path):
+        return Path(f"/proc/{self.pid}/root{path}")
+
+    def holds(self, pid):
+        try:
+            return pid != self.pid and os.readlink(f"/proc/{pid}/ns/net") == os.readlink(f"/proc/{self.pid}/ns/net")
+        except OSError:
+            return False
 
     def run(self, script):
         subprocess.run([*self.enter, "sh", "-ec", script], env={"PATH": "/usr/sbin:/usr/bin:/sbin:/bin"}, check=True)
@@ -28,6 +40,17 @@ class Namespace:
 class Host(Cluster):
     name: str = ""
     address: str = ""
+    namespace: Namespace = None
+    disk: Path = None  # Its small disk, as the test reaches it.
+
+    def fill_disk(self):
+        """Takes all the room that there is just now."""
+        with contextlib.suppress(OSError), open(self.disk / "filler", "ab", buffering=0) as filler:
+            while True:
+                filler.write(bytes(1 << 20))
+
+    def free_disk(self):
+        (self.disk / "filler").unlink()
 
     def lead(self, *options):
         """Starts the controller here."""
@@ -54,15 +77,21 @@ class Network:
         self._hosts = []
         self._switch.run("ip link add switch type bridge; ip link set switch up")
 
-    def host(self, name):
-        """A new machine, on which nothing runs yet."""
-        namespace = Namespace()
+    def host(self, name, disk=None, megabytes=16):
+        """A new machine, on which nothing runs yet. disk is a part of its folder that is to be a tmpfs of its own."""
+        namespace = Namespace("--mount") if disk else Namespace()
         self._namespaces.append(namespace)
         address = f"192.0.2.{len(self._hosts) + 1}"
         self._switch.run(f"ip link add to-{name} type veth peer name eth0 netns {namespace.pid};"
                          f"ip link set to-{name} master switch up")
         namespace.run(f"hostname {name}; ip link set lo up; ip address add {address}/24 dev eth0; ip link set eth0 up")
-        host = Host(self._bin, self._folder / name, self._work, namespace.enter, name=name, address=address)
+        host = Host(self._bin, self._folder / name, self._work, namespace.enter, name=name, address=address,
+                    namespace=namespace)
+        if disk:
+            place = host.dir / disk
+            namespace.run(f"mkdir -p {place}; mount -t tmpfs -o size={megabytes}m,mode=755 none {place}")
+            host.disk = namespace.seen_from_outside(place)
+            host.prefix += ("env", "-C", str(self._work))
         self._hosts.append(host)
         return host
 
