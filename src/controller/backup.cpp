@@ -73,6 +73,7 @@ Result<std::string> back_up(const BackupOptions& options, const std::string& fil
   TRY(check_backup_source(dir, *live));
   TRY(check_backup_target(options, path));
 
+  const auto as_found = live->is_server() ? nullptr : store::hold_as_found(live->path);
   auto draft = DraftFile::beside(path);
   TRY(draft);
   const store::BackupLabel label{os::now(), os::host_name(), dir.root, os::list_directory(dir.agents())};
