@@ -16,8 +16,11 @@ Result<Fd> claim_pid_file(const std::string& path) {
   if (::fcntl(fd->get(), F_SETLK, &lock) != 0) {
     return fail(Errc::system, fmt::format("it is already running: another process holds {}", path));
   }
-  if (::fchmod(fd->get(), 0644) != 0 || ::ftruncate(fd->get(), 0) != 0) return fail_errno("cannot write " + path);
-  TRY(write_all(fd->get(), fmt::format("{}\n", ::getpid())));
+  // Written over and then cut, since on a full disk a block that is given up may not be had again.
+  const std::string line = fmt::format("{}\n", ::getpid());
+  if (!write_all(fd->get(), line) || ::ftruncate(fd->get(), std::ssize(line)) != 0 || ::fchmod(fd->get(), 0644) != 0) {
+    return fail_errno("cannot write " + path);
+  }
   return fd;
 }
 

@@ -140,7 +140,11 @@ Result<> JobRun::begin_running() {
   if (start_.script) {
     announce(start_.script->environment, admission_);
     if (start_.script->container) TRY(open_container());
-    TRY(start_child(enclosure_, [&] { return turn_into_script(script_path_, start_, container_.get()); }));
+    TRY(start_child(enclosure_, [&] {
+      // The shepherd may be killed before it can, and without cgroups nothing else would lead to the script.
+      ledger_.note_sessions({::getpid()});
+      return turn_into_script(script_path_, start_, container_.get());
+    }));
     ledger_.note_sessions({child_});
   }
   phase_ = Phase::running;

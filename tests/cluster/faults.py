@@ -24,6 +24,9 @@ class Site:
         self.hosts = [self.head, self.login, *self.nodes]
         self.clock_offsets = {}
         self.complaints = []
+        # libfaketime leaves files there when its process is killed.
+        for host in self.head, *self.nodes:
+            host.namespace.run("mount -t tmpfs none /dev/shm")
 
         (folder / "site.conf").write_text(CONFIG)
         self.head.lead("--config", folder / "site.conf")
@@ -109,12 +112,12 @@ def killed_shepherds(site, chance):
 
 @contextlib.contextmanager
 def wiped_node(site, chance):
-    """The shepherds go before the jobs, so that none lives to record its job's death."""
+    """The shepherds are stopped first, so that none lives to record its job's death."""
     node = chance.choice(site.nodes)
     site.kill(node)
     while pids := processes_on(node):
         for pid in filter(is_shepherd, pids):
-            send(node, pid, signal.SIGKILL)
+            send(node, pid, signal.SIGSTOP)
         for pid in pids:
             send(node, pid, signal.SIGKILL)
     yield
@@ -160,29 +163,29 @@ def long_partition(site, chance):
 
 
 @contextlib.contextmanager
-def full_disk(host, has_told):
-    def is_felt():
-        host.fill_disk()
-        return has_told()
-
+def full_disk(host):
     try:
         host.fill_disk()
         yield
-        poll(is_felt, f"the full disk of {host.name} to be felt")
     finally:
         host.free_disk()
 
 
-def full_store(site, chance):
-    """Until a submission has been refused."""
-    return full_disk(site.head, lambda: "is full" in site.head.attempt("sbatch", "--test-only", "--wrap=true").stderr)
-
-
 @contextlib.contextmanager
-def full_spool(site, chance):
-    node = chance.choice(site.nodes)
-    with full_disk(node, lambda: True):
+def full_store(site, chance):
+    """From when the controller is up until it refuses a submission."""
+    def refuses():
+        site.head.fill_disk()
+        return "is full" in site.head.attempt("sbatch", "--test-only", "--wrap=true").stderr
+
+    site.head.run("sinfo")
+    with full_disk(site.head):
         yield
+        poll(refuses, "a refusal")
+
+
+def full_spool(site, chance):
+    return full_disk(chance.choice(site.nodes))
 
 
 @contextlib.contextmanager
