@@ -22,7 +22,7 @@ constexpr std::uint32_t kJobsToLearnFrom = 10'000;
 
 }  // namespace
 
-Result<Engine> Engine::load(store::Store history, store::Foundation foundation, Authority& authority,
+Result<Engine> Engine::load(std::unique_ptr<Archive> history, store::Foundation foundation, Authority& authority,
                             std::string address) {
   auto parsed = config::parse(foundation.config->text);
   TRY(parsed);
@@ -31,10 +31,10 @@ Result<Engine> Engine::load(store::Store history, store::Foundation foundation, 
   // After a flood there are as many as jobs, and indexing them takes as long as reading those.
   auto receipts =
       std::async(std::launch::async, [&] { return Receipts(std::move(foundation.receipts), os::uptime()); });
-  auto jobs = history.load_live_jobs(now - settings->min_job_age);
+  auto jobs = history->load_live_jobs(now - settings->min_job_age);
   TRY(jobs);
   auto latest =
-      history.load_latest_finished(settings->priority.policy == PriorityPolicy::adaptive ? kJobsToLearnFrom : 0);
+      history->load_latest_finished(settings->priority.policy == PriorityPolicy::adaptive ? kJobsToLearnFrom : 0);
   TRY(latest);
 
   core::Cluster cluster(settings,

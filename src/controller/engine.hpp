@@ -7,12 +7,12 @@
 #include <span>
 #include <unordered_map>
 
+#include "controller/archive.hpp"
 #include "controller/authority.hpp"
 #include "controller/batch.hpp"
 #include "controller/receipts.hpp"
 #include "controller/statistics.hpp"
 #include "core/cluster.hpp"
-#include "store/store.hpp"
 #include "wire/site.hpp"
 
 namespace slipway::controller {
@@ -21,7 +21,7 @@ namespace slipway::controller {
 class Engine {
  public:
   // `history` is for the rare command that names a job which has left memory.
-  static Result<Engine> load(store::Store history, store::Foundation foundation, Authority& authority,
+  static Result<Engine> load(std::unique_ptr<Archive> history, store::Foundation foundation, Authority& authority,
                              std::string address);
 
   // The caller as the cluster will treat them, given the host that vouches for them.
@@ -110,7 +110,7 @@ class Engine {
     JobsChanged outcome;
   };
 
-  Engine(store::Store history, core::Cluster cluster, Receipts receipts, Authority& authority)
+  Engine(std::unique_ptr<Archive> history, core::Cluster cluster, Receipts receipts, Authority& authority)
       : history_(std::move(history)),
         cluster_(std::move(cluster)),
         receipts_(std::move(receipts)),
@@ -182,7 +182,7 @@ class Engine {
   void drop_access_token(const std::string& id);
   void publish_access(Batch& batch) const;
 
-  store::Store history_;
+  std::unique_ptr<Archive> history_;
   core::Cluster cluster_;
   Receipts receipts_;
   Authority* authority_;

@@ -16,7 +16,7 @@ Result<> Engine::translate(const Caller& caller, Key key, Change& change) const 
 }
 
 Result<> Engine::recall(const Dependencies& dependencies, Instant now) {
-  using Scope = store::Store::Scope;
+  using Scope = Archive::Scope;
   std::vector<Job> recalled;
   std::set<JobId> whole_families;
   for (const Dependency& condition : dependencies.conditions) {
@@ -24,7 +24,7 @@ Result<> Engine::recall(const Dependencies& dependencies, Instant now) {
                          (condition.task && !cluster_.knows({condition.job, IndexSet(*condition.task)}));
     if (condition.kind == DependencyKind::singleton || (!by_task && cluster_.knows({condition.job}))) continue;
     if (by_task && !whole_families.insert(condition.job).second) continue;
-    const auto jobs = history_.find_jobs(condition.job, by_task ? Scope::family : Scope::record);
+    const auto jobs = history_->find_jobs(condition.job, by_task ? Scope::family : Scope::record);
     TRY(jobs);
     recalled.insert(recalled.end(), jobs->begin(), jobs->end());
   }
@@ -105,7 +105,7 @@ Result<StepCreated> Engine::carry_out(const Caller& caller, const CreateStep& re
 Result<VisitOpened> Engine::carry_out(const Caller& caller, const OpenVisit& request) {
   const Instant now = os::now();
   if (!cluster_.knows({request.job})) {
-    const auto past = history_.find_jobs(request.job, store::Store::Scope::record);
+    const auto past = history_->find_jobs(request.job, Archive::Scope::record);
     TRY(past);
     cluster_.recall(*past, now);
   }

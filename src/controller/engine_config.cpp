@@ -183,7 +183,7 @@ Result<ConfigText> Engine::text_of(std::uint64_t version) {
   for (const StoredConfig& uncommitted : batch_.writes.configs) {
     if (uncommitted.revision.number == version) return uncommitted.text;
   }
-  auto stored = history_.config(version);
+  auto stored = history_->config(version);
   TRY(stored);
   return std::move(stored->text);
 }

@@ -17,7 +17,7 @@ constexpr Duration kPurgeInterval = std::chrono::hours{1};
 
 // A job that the core still holds may yet be requeued or changed.
 Result<Purged> Engine::purge_piece(Seconds age, Instant now) {
-  auto ids = history_.oldest_jobs(now - std::clamp(age, Seconds{0}, kUnlimited), kJobsPerPiece);
+  auto ids = history_->oldest_jobs(now - std::clamp(age, Seconds{0}, kUnlimited), kJobsPerPiece);
   TRY(ids);
   std::vector<JobId>& purged = batch_.writes.purged_jobs;
   std::erase_if(*ids, [&](JobId id) { return cluster_.knows({id}); });

@@ -62,8 +62,8 @@ wire::SiteBriefing Engine::site_briefing() const {
 
 // One record stands for an array, or for the tasks that are named.
 Result<Job> Engine::job_to_change(const Caller& caller, const JobRef& ref) {
-  using Scope = store::Store::Scope;
-  const auto records = history_.find_jobs(ref.id, ref.tasks ? Scope::family : Scope::record);
+  using Scope = Archive::Scope;
+  const auto records = history_->find_jobs(ref.id, ref.tasks ? Scope::family : Scope::record);
   TRY(records);
   const auto job = std::ranges::find_if(*records, [&](const Job& record) { return refers_to(ref, record); });
   if (job == records->end() || !cluster_.knows(ref)) {

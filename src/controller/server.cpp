@@ -44,7 +44,7 @@ Result<> Server::start(store::Store store) {
   TRY(for_surveys);
   Marks marks = Marks::load(seat_.dir).value_or(Marks());
   if (marks.cover(foundation_)) TRY(marks.save(seat_.dir));
-  auto engine = Engine::load(*std::move(for_engine), std::move(foundation_), authority_, address);
+  auto engine = Engine::load(archive_in(*std::move(for_engine)), std::move(foundation_), authority_, address);
   TRY(engine);
   engine_ = *std::move(engine);
   intake_.examine(store);
