@@ -255,8 +255,9 @@ bool sort_line(const Statement& statement, Findings& findings) {
     findings.sort_key(head.place, kind, support);
     return true;
   }
+  if (cluster_keys().find(head.key) != nullptr) return false;
   const auto meant = closest_word(head.key, kinds);
-  if (!meant || cluster_keys().find(head.key) != nullptr) return false;
+  if (!meant) return false;
   if (ClusterDraft scratch; cluster_keys().apply(head, scratch)) return false;
   findings.error(head.place, fmt::format("unknown key '{}'", head.key), fmt::format("did you mean {}?", *meant));
   return true;
