@@ -232,9 +232,9 @@ Changes Cluster::settle(Instant now, const sched::IsTimeUp& is_time_up) {
   follow_reboots(state);
   carry_on(now, is_time_up);
 
+  hand_over_usage(state);
   Changes changes = std::exchange(state.changes, {});
   changes.jobs = state.jobs.take_changed();
-  changes.usage = state.ledger->take_changed_usage();
   changes.points = state.points.take_changed();
   changes.nodes.reserve(changes.nodes.size() + state.changed_nodes.size());
   for (const sched::NodeIndex index : std::exchange(state.changed_nodes, {})) {

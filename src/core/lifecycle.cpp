@@ -78,10 +78,11 @@ void begin_next_attempt(State& state, Job& job) {
   job.step_ran_out_of_memory = false;
 }
 
-void stop_suspension(State& state, Job& job) {
+void stop_suspension(State& state, Job& job, Instant at) {
   if (!job.suspended_since) return;
-  count_suspension(state, job.run(), state.now - *job.suspended_since);
-  job.suspended_before = job.time_suspended(state.now);
+  const Duration length = std::max(at - *job.suspended_since, Duration{0});
+  count_suspension(state, job.run(), length);
+  job.suspended_before += length;
   job.suspended_since.reset();
   if (job.preemption && job.preemption->mode == PreemptMode::suspend) job.preemption.reset();
 }
@@ -111,21 +112,23 @@ void end_as_reported(State& state, Job& job, const RunEnded& report) {
   job.state = outcome_of(report.cause).value_or(report.exit == ExitStatus{} ? JobState::completed : JobState::failed);
   if (never_ran) job.state = JobState::failed;
   job.reason = never_ran ? Reason::launch_failed : reason_for(job.state);
-  job.ended = std::clamp(report.at, *job.started, std::max(state.now, *job.started));
+  // A report that comes late may tell of an end before a suspension, which then never reached the job.
+  const Instant earliest = *job.started + job.suspended_before;
+  job.ended = std::clamp(report.at, earliest, std::max(state.now, earliest));
   job.completing = true;
-  stop_suspension(state, job);
+  stop_suspension(state, job, *job.ended);
   if (is_untouched || (node_at_fault && *job.spec->requeue)) job.state = JobState::pending;
   if (job.spec->has_error_state) follow_error_rules(state, job, report);
 }
 
 // `first` is any other change that the same transition is to make.
 void complete(State& state, Job& job, const RunEnded& report, auto first) {
-  const bool was_charged = !job.suspended_since;
+  const Instant charged_until = job.suspended_since.value_or(state.now);
   transition(state, job, [&] {
     first();
     end_as_reported(state, job, report);
   });
-  if (was_charged) state.ledger->refund(job, state.now - *job.ended);
+  state.ledger->refund(job, charged_until - *job.ended);
   if (job.spec->kind == JobKind::batch) job.exit = report.exit;
   instruct_nodes(state, job, true);
   drop_waiting_steps(state, report.run);
@@ -273,11 +276,12 @@ void start(State& state, JobId id, const sched::Ask& ask, sched::Start start) {
 void end(State& state, JobId id, JobState outcome, Reason reason) {
   Job& job = state.jobs.edit(id);
   transition(state, job, [&] {
+    // One that is on its way back to the queue has stopped, and been charged, already.
+    if (!job.completing) job.ended = state.now;
     job.completing = job.holds_resources();
     job.state = outcome;
     job.reason = reason;
-    job.ended = state.now;
-    stop_suspension(state, job);
+    stop_suspension(state, job, state.now);
     if (outcome != JobState::pending) job.error.reset();
     if (!job.completing) job.detail.clear();
   });
@@ -318,7 +322,7 @@ void requeue(State& state, JobId id, Reason why) {
 void set_suspended(State& state, JobId id, bool suspended) {
   Job& job = state.jobs.edit(id);
   transition(state, job, [&] {
-    stop_suspension(state, job);
+    stop_suspension(state, job, state.now);
     if (suspended) job.suspended_since = state.now;
   });
   if (suspended) mail_about(state, job, MailEvent::suspend);

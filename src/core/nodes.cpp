@@ -35,13 +35,16 @@ bool is_current_run(const State& state, const std::string& node, RunId run) {
   return job != nullptr && job->run() == run && holds(*job, node);
 }
 
+void end_stale_runs(State& state, const std::string& node, std::span<const RunId> runs) {
+  for (const RunId run : runs) {
+    if (is_current_run(state, node, run)) continue;
+    state.changes.orders.push_back({node, Terminate{run, EndCause::node_failure}});
+  }
+}
+
 void reconcile(State& state, NodeIndex index, std::span<const RunId> runs, bool restarted) {
   const std::string name = state.nodes[index].node.settings.name;
   const std::set<RunId> known(runs.begin(), runs.end());
-  for (const RunId run : known) {
-    if (!is_current_run(state, name, run))
-      state.changes.orders.push_back({name, Terminate{run, EndCause::node_failure}});
-  }
   for (const JobId id : std::set(state.nodes[index].jobs)) {
     const Job& job = state.jobs.at(id);
     if (restarted && !known.contains(job.run())) {
@@ -85,6 +88,8 @@ void lose_all_jobs(State& state, NodeIndex index, const std::string& why) {
 }
 
 void node_connected(State& state, const std::string& name, const NodeFacts& facts, std::span<const RunId> runs) {
+  // Also on a node that has been removed meanwhile, and may be declared again.
+  end_stale_runs(state, name, runs);
   const auto index = state.nodes.find(name);
   if (!index) return;
   Node& node = state.nodes.node(*index);

@@ -171,10 +171,12 @@ void review_finished(State& state, const Job& job) {
   const Instant expiry = *job.ended + state.settings->min_job_age;
   if (expiry > state.now) {
     state.wake_at(expiry, job.id);
-    return;
+  } else if (state.reviewed_up_to) {
+    // One that waits for it may be among those that are still to come.
+    state.wake_at(state.now + Seconds{1}, job.id);
+  } else {
+    state.to_forget.push_back(job.id);
   }
-  state.changes.forgotten.push_back(job.id);
-  state.jobs.forget(job.id);
 }
 
 void review_running(State& state, JobId id) {
@@ -206,6 +208,11 @@ void review_woken_jobs(State& state) {
     const JobId id = state.to_review.front();
     state.to_review.pop_front();
     review(state, id);
+  }
+  for (const JobId id : std::exchange(state.to_forget, {})) {
+    if (!state.jobs.contains(id)) continue;
+    state.changes.forgotten.push_back(id);
+    state.jobs.forget(id);
   }
 }
 

@@ -84,6 +84,7 @@ struct State {
 
   // A queue of work rather than calls, so that a long chain of dependencies cannot overflow the stack.
   std::deque<JobId> to_review;
+  std::vector<JobId> to_forget;  // Once those that wait for them have been reviewed.
   bool pass_needed = false;
   std::optional<Instant> pass_due;  // When time alone may let a job start.
   std::vector<JobId> explained;     // Those that the last pass gave a reason other than priority.

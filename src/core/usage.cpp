@@ -40,8 +40,13 @@ Period reset_period_around(Instant now, UsageReset reset) {
 
 }  // namespace
 
+void hand_over_usage(State& state) {
+  std::ranges::move(state.ledger->take_changed_usage(), std::back_inserter(state.changes.usage));
+}
+
 void reopen_ledger(State& state) {
   clear_queue(state);
+  hand_over_usage(state);
   state.ledger = std::make_unique<sched::Ledger>(state.accounts, state.settings, state.ledger->usage(state.now));
   state.jobs.scan(is_unfinished, [&](const Job& job) { state.ledger->add(job); });
   state.ledger->sum_up(state.now);

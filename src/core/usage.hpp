@@ -6,6 +6,9 @@
 
 namespace slipway::core {
 
+// Moves the records that have changed from the ledger to the next commit.
+void hand_over_usage(State& state);
+
 // For after a change of the accounts or the settings. Past use carries over. The queue must then be restarted.
 void reopen_ledger(State& state);
 
