@@ -6,7 +6,7 @@ build_packages=(g++ cmake ninja-build ccache pkg-config libabsl-dev libasio-dev 
     libmariadb-dev libmunge-dev libpq-dev
     flatbuffers-compiler libflatbuffers-dev libhwy-dev liblz4-dev libzstd-dev postgresql-server-dev-15)
 packaging_packages=(binutils dpkg-dev patchelf python3)
-test_packages=(libgmock-dev libgtest-dev python3-pytest python3-pytest-xdist iproute2 openssl perl procps util-linux
+test_packages=(libgmock-dev libgtest-dev python3-pytest python3-pytest-xdist iproute2 openssl patch perl procps util-linux
     gcc libfaketime libmpich-dev libopenmpi-dev mpich openmpi-bin openssh-client openssh-server
     mariadb-server munge postgresql-15 python3-flatbuffers python3-lz4 python3-psycopg2 python3-zstandard
     python3-pyte r-cran-batchtools snakemake

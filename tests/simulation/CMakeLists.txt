@@ -1,5 +1,5 @@
-file(GLOB parts CONFIGURE_DEPENDS */*.cpp)
-add_library(simulation STATIC EXCLUDE_FROM_ALL ${CMAKE_CURRENT_SOURCE_DIR}/simulation.cpp ${parts})
+file(GLOB parts CONFIGURE_DEPENDS simulation.cpp */*.cpp)
+add_library(simulation STATIC EXCLUDE_FROM_ALL ${parts})
 compile_by_folder(simulation)
 target_include_directories(simulation PUBLIC ${PROJECT_SOURCE_DIR})
 target_precompile_headers(simulation REUSE_FROM common_headers)
@@ -7,5 +7,32 @@ target_link_libraries(simulation PUBLIC slipway_controller slipway_node ${FAST_A
 # The product reads the simulated clock, with no code of its own for that: see world/clock.cpp.
 target_link_options(simulation INTERFACE -Wl,--wrap=clock_gettime)
 
-add_executable(simulate EXCLUDE_FROM_ALL main.cpp)
-target_link_libraries(simulate PRIVATE simulation)
+add_library(simulate_main OBJECT EXCLUDE_FROM_ALL main.cpp)
+target_link_libraries(simulate_main PUBLIC simulation)
+add_executable(simulate EXCLUDE_FROM_ALL)
+target_link_libraries(simulate PRIVATE simulate_main)
+
+find_package(GTest REQUIRED)
+add_executable(simulation_test EXCLUDE_FROM_ALL simulation_test.cpp)
+target_link_libraries(simulation_test PRIVATE simulation GTest::gmock GTest::gtest_main)
+target_compile_options(simulation_test PRIVATE -O0)
+add_dependencies(unit_tests simulate simulation_test)
+add_test(NAME simulation COMMAND simulation_test --gtest_brief=1)
+
+# A planted bug is a patched copy of one source file, whose functions come before the library's own in the link. That
+# needs a build that inlines nothing.
+file(GLOB patches CONFIGURE_DEPENDS planted/*.patch)
+foreach(patch ${patches})
+  cmake_path(GET patch STEM bug)
+  file(STRINGS ${patch} original REGEX "^--- a/")
+  string(REPLACE "--- a" ${PROJECT_SOURCE_DIR} original ${original})
+  set(plant patch --quiet --output=${bug}.cpp ${original} ${patch})
+  add_test(NAME ${bug}_can_be_planted COMMAND ${plant} --dry-run)
+  if(CMAKE_BUILD_TYPE STREQUAL Debug)
+    add_custom_command(OUTPUT ${bug}.cpp DEPENDS ${original} ${patch} COMMAND ${plant} VERBATIM)
+    add_executable(simulate_${bug} EXCLUDE_FROM_ALL ${bug}.cpp)
+    target_precompile_headers(simulate_${bug} REUSE_FROM common_headers)
+    target_link_libraries(simulate_${bug} PRIVATE simulate_main)
+    target_link_options(simulate_${bug} PRIVATE -Wl,--allow-multiple-definition)
+  endif()
+endforeach()

@@ -30,7 +30,10 @@ bool has_right_bill(const Evidence& evidence, const Job& job) {
   if (job.state == JobState::running) return bill.taken >= price(bill, job.time_limit);
   if (bill.taken == Points{} && failed_to_launch(evidence, job)) return true;
   const Seconds ran = job.elapsed(*job.ended);
-  return bill.taken <= price(bill, ran) && bill.taken >= price(bill, std::min(ran, job.time_limit));
+  // The limit on its record may have been raised after it had stopped.
+  const auto least = evidence.least_time_limits.find(job.run());
+  const Seconds limit = least == evidence.least_time_limits.end() ? job.time_limit : least->second;
+  return bill.taken <= price(bill, ran) && bill.taken >= price(bill, std::min({ran, limit, job.time_limit}));
 }
 
 struct Expected {

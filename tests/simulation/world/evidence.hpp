@@ -63,6 +63,7 @@ struct Evidence {
   std::vector<Submission> submissions;
   std::vector<Execution> executions;
   std::set<std::string> nodes_once_down;
+  std::map<RunId, Seconds> least_time_limits;  // That each attempt has had since it started.
   std::map<std::string, std::vector<RunId>> held_by_agents;
   Duration clock_set_back{0};  // In all, as the leading controllers saw it.
 };

@@ -101,6 +101,10 @@ void Store::write_jobs(const store::Writes& writes) {
     Job job = as_stored(viewer_.view(*packed));
     Job& record = records_->jobs[job.id];
     witness(*world_, record, job, evidence_->news);
+    if (job.started) {
+      Seconds& least = evidence_->least_time_limits.try_emplace(job.run(), kUnlimited).first->second;
+      least = std::min(least, job.time_limit);
+    }
     record = std::move(job);
   }
   for (const Step& step : writes.steps) {
@@ -112,6 +116,8 @@ void Store::write_jobs(const store::Writes& writes) {
 void Store::write_cluster(const store::Writes& writes) {
   for (const std::string& name : writes.forgotten_nodes) {
     world_->reach("transient node forgotten");
+    // If it was set down in this commit, its status has gone with it.
+    evidence_->nodes_once_down.insert(name);
     records_->nodes.erase(name);
   }
   for (const NodeStatus& node : writes.nodes) {
