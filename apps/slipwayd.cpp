@@ -15,6 +15,7 @@
 #include "controller/move.hpp"
 #include "controller/probe.hpp"
 #include "controller/restore.hpp"
+#include "net/join_token.hpp"
 #include "os/files.hpp"
 #include "os/host.hpp"
 #include "os/log.hpp"
@@ -277,9 +278,21 @@ int run(Arguments arguments) {
   return 2;
 }
 
+// Every user of the host can read a command line for as long as its process runs.
+void blot_out_secret(char* argument) {
+  const std::string_view word = argument;
+  const std::string_view value = word.starts_with("--") ? word.substr(word.find('=') + 1) : word;
+  const bool may_hold_password = value.contains("://") && (value.contains('@') || value.contains("password="));
+  if (may_hold_password || net::JoinToken::parse(value)) {
+    std::fill_n(argument + (word.size() - value.size()), value.size(), '*');
+  }
+}
+
 }  // namespace
 }  // namespace slipway::cli
 
 int main(int argc, char** argv) {
-  return slipway::cli::run(std::vector<std::string>(argv + std::min(argc, 1), argv + argc));
+  const std::vector<std::string> arguments(argv + std::min(argc, 1), argv + argc);
+  std::for_each_n(argv, argc, slipway::cli::blot_out_secret);
+  return slipway::cli::run(arguments);
 }

@@ -11,6 +11,7 @@
 #include "controller/stint.hpp"
 #include "os/host.hpp"
 #include "os/log.hpp"
+#include "os/users.hpp"
 
 namespace slipway::controller {
 namespace {
@@ -61,7 +62,7 @@ Result<Engine> Engine::load(std::unique_ptr<Archive> history, store::Foundation 
   return engine;
 }
 
-Result<Caller> Engine::vouched_for(Caller claimed, const net::HostIdentity& host) const {
+Result<Caller> Engine::vouched_for(Caller claimed, const net::HostIdentity& host) {
   claimed.process.agent = host.fingerprint;
   claimed.admin = host.role != HostRole::compute && admins_.contains(claimed.identity.uid);
   claimed.operates = false;
@@ -74,8 +75,21 @@ Result<Caller> Engine::vouched_for(Caller claimed, const net::HostIdentity& host
                 "run the command on a login host");
   }
   claimed.identity = *owner;
+  claimed.group_names = group_names_of(*owner);
   claimed.host = host.name;
   return claimed;
+}
+
+// They open partitions and reservations, so a compute node's word for them will not do.
+std::vector<std::string> Engine::group_names_of(const Identity& user) {
+  std::vector<std::string> names{user.group_name};
+  for (const Gid gid : user.groups) {
+    if (gid == user.gid) continue;
+    const auto [known, is_new] = group_names_.try_emplace(gid);
+    if (is_new) known->second = os::group_name(gid);
+    names.push_back(known->second);
+  }
+  return names;
 }
 
 void Engine::change(Ticket ticket, const Caller& caller, Key key, Change change) {

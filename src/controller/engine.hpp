@@ -25,7 +25,7 @@ class Engine {
                              std::string address);
 
   // The caller as the cluster will treat them, given the host that vouches for them.
-  Result<Caller> vouched_for(Caller claimed, const net::HostIdentity& host) const;
+  Result<Caller> vouched_for(Caller claimed, const net::HostIdentity& host);
 
   // Works out what a request in Grid Engine's terms comes to. The site's policy and the core see only the outcome.
   Result<> translate(const Caller& caller, Key key, Change& change) const;
@@ -167,6 +167,7 @@ class Engine {
   void remove_lost_nodes();
   void follow_transient_nodes(const core::Changes& changes);
 
+  std::vector<std::string> group_names_of(const Identity& user);
   Result<> recall(const Dependencies& dependencies, Instant now);
   Result<> reconfigure(const Result<ConfigText>& text, const Caller& author, std::string reason);
   void make_live(StoredConfig config, std::shared_ptr<const Settings> settings, const std::string& host);
@@ -191,6 +192,7 @@ class Engine {
   std::shared_ptr<const Accounts> accounts_;  // This and the next are as of the last batch.
   std::vector<Reservation> reservations_;
   std::set<Uid> admins_;
+  std::map<Gid, std::string> group_names_;  // Those that have been looked up since the configuration changed.
   std::vector<ConfigRevision> revisions_;
   std::unordered_map<std::string, NodeLink> node_links_;
   std::map<std::string, AgentLink> agent_links_;

@@ -174,6 +174,7 @@ void Engine::make_live(StoredConfig config, std::shared_ptr<const Settings> sett
 void Engine::adopt(Configuration configuration) {
   configuration_ = std::move(configuration);
   batch_.publication.configuration = configuration_;
+  group_names_.clear();
   admins_ = {Uid::root, os::current_uid()};
   if (const auto named = os::parse_user(configuration_.settings->admin_user)) admins_.insert(*named);
 }

@@ -1,6 +1,9 @@
 // The Engine's answers to what only the core knows.
+#include <algorithm>
+
 #include "controller/engine.hpp"
 #include "controller/reader.hpp"
+#include "model/discretion.hpp"
 #include "os/host.hpp"
 
 namespace slipway::controller {
@@ -30,11 +33,21 @@ Result<Reserves> Engine::answer(const Caller& caller, const ListReserves& /*inqu
 }
 
 Result<Priorities> Engine::answer(const Caller& caller, const ListPriorities& inquiry) {
-  return cluster_.list_priorities(caller, inquiry, os::now());
+  Priorities priorities = cluster_.list_priorities(caller, inquiry, os::now());
+  for (JobPriority& priority : priorities.jobs) {
+    withhold_from(caller, priority.job);
+  }
+  return priorities;
 }
 
 Result<Explanation> Engine::answer(const Caller& caller, const ExplainJob& inquiry) {
-  return cluster_.explain(caller, inquiry, os::now());
+  auto explanation = cluster_.explain(caller, inquiry, os::now());
+  TRY(explanation);
+  const auto withhold = [&](Job& job) { withhold_from(caller, job); };
+  withhold(explanation->job);
+  std::ranges::for_each(explanation->awaited, withhold);
+  std::ranges::for_each(explanation->ahead, withhold);
+  return explanation;
 }
 
 Result<Diagnostics> Engine::answer(const Caller& caller, const Diagnose& inquiry) {

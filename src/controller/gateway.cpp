@@ -168,6 +168,7 @@ Result<> Gateway::handle(Session& session, wire::EndReport& report) {
 }
 
 Result<> Gateway::handle(Session& session, const NodeHealth& health) {
+  if (!session.greeted) return out_of_turn();
   // An agent does not know that its token has made it a login host.
   if (!session.runs_jobs) return {};
   engine_->node_health(session.host->name, health);

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <set>
 
+#include "config/passwords.hpp"
 #include "controller/reader.hpp"
 #include "controller/usage_tally.hpp"
 #include "model/access.hpp"
+#include "model/discretion.hpp"
 #include "os/host.hpp"
 
 namespace slipway::controller {
@@ -21,6 +23,12 @@ Result<JobList> look_up(store::Store& store, const Viewpoint& viewpoint, const L
   std::erase_if(page->steps, [&](const Step& step) {
     return !std::ranges::binary_search(page->jobs, step.run.whole(), {}, &Job::run);
   });
+  for (Step& step : page->steps) {
+    withhold_from(viewpoint.caller, *std::ranges::lower_bound(page->jobs, step.run.whole(), {}, &Job::run), step);
+  }
+  for (Job& job : page->jobs) {
+    withhold_from(viewpoint.caller, job);
+  }
   page->now = os::now();
   page->cluster = viewpoint.settings->cluster_name;
   return page;
@@ -62,9 +70,11 @@ Result<UsageSummary> look_up(store::Store& store, const Viewpoint& viewpoint, co
 }
 
 Result<StoredConfig> look_up(store::Store& store, const Viewpoint& viewpoint, const FetchConfig& query) {
-  auto config = store.config(query.version);
-  if (config && !viewpoint.caller.admin) config->text.job_submit.clear();
-  return config;
+  auto stored = store.config(query.version);
+  if (!stored || viewpoint.caller.admin) return stored;
+  stored->text.main = config::without_passwords(stored->text.main);
+  stored->text.job_submit.clear();
+  return stored;
 }
 
 Result<ConfigHistory> look_up(store::Store& store, const Viewpoint& /*viewpoint*/, const ListConfigs& /*query*/) {

@@ -7,6 +7,7 @@
 #include "base/host_list.hpp"
 #include "config/config.hpp"
 #include "model/access.hpp"
+#include "model/discretion.hpp"
 #include "os/host.hpp"
 
 namespace slipway::controller {
@@ -146,7 +147,7 @@ std::vector<std::string> ReadModel::hidden_from(const Caller& caller) const {
 
 Result<JobList> ReadModel::answer(const Caller& caller, const ListJobs& query) const {
   JobList list{.now = os::now(), .cluster = about_.name, .hidden_partitions = hidden_from(caller)};
-  wire::PageWriter page(list.packed.emplace_back());
+  wire::PageWriter page(list.packed.emplace_back(), caller);
   wire::JobViewer viewer;
   const bool needs_view = asks_beyond_owner_and_state(query.filter);
   std::size_t viewed = 0;
@@ -158,7 +159,7 @@ Result<JobList> ReadModel::answer(const Caller& caller, const ListJobs& query) c
       page.add(job, outlook_.news_of(job.id, job.likeness()));
       for (auto step = query.with_steps ? steps_.lower_bound({job.id}) : steps_.end();
            step != steps_.end() && step->first.job == job.id; ++step) {
-        list.steps.push_back(step->second);
+        withhold_from(caller, job.likeness(), list.steps.emplace_back(step->second));
       }
     }
     if (++viewed >= kJobsForAPage || page.bytes() >= kBytesForAPage) list.more_after = job.id;
@@ -197,7 +198,7 @@ Result<Script> ReadModel::answer(const Caller& caller, const FetchScript& query)
   if (found.empty()) return no_such_job(query.job);
   const Job job = found.front()->unpack();
   const JobSpec& spec = *job.spec;
-  if (!caller.admin && caller.identity.uid != spec.owner.uid) {
+  if (!may_look_inside(caller, job)) {
     return fail(Errc::permission_denied, fmt::format("the job is {}'s", spec.owner.name));
   }
   if (spec.kind != JobKind::batch && !query.with_environment) return fail(Errc::batch_only, "the job has no script");
@@ -231,8 +232,9 @@ Result<RunProgress> ReadModel::answer(const Caller& caller, const AwaitRun& quer
   if (query.step) {
     auto step = find_step({query.job, progress.job.attempt, query.step});
     TRY(step);
-    progress.step = *std::move(step);
+    withhold_from(caller, progress.job, progress.step.emplace(*std::move(step)));
   }
+  withhold_from(caller, progress.job);
   const JobState state = progress.step ? progress.step->state : progress.job.state;
   const bool started = state != JobState::pending;
   progress.reached =

@@ -4,6 +4,7 @@
 
 #include "core/lifecycle.hpp"
 #include "model/access.hpp"
+#include "model/discretion.hpp"
 
 namespace slipway::core {
 namespace {
@@ -11,10 +12,6 @@ namespace {
 Error not_the_callers(const State& state, const Job& job) {
   const std::string owner = state.settings->privacy.jobs ? "another user" : job.spec->owner.name;
   return {Errc::permission_denied, fmt::format("the job is {}'s", owner)};
-}
-
-bool may_enter(const Caller& caller, const Job& job) {
-  return caller.admin || caller.identity.uid == job.spec->owner.uid;
 }
 
 void act_on(State& state, const Caller& caller, const JobRef& ref, const JobFilter& filter, const JobAction& action,
@@ -77,15 +74,16 @@ JobsChanged for_each_job(State& state, const Caller& caller, const JobFilter& fi
   return result;
 }
 
-Result<const Job*> find_job(const State& state, const Caller& caller, JobId id) {
+Result<const Job*> find_job(const State& state, const Caller& caller, JobId id, Intent intent) {
   const Job* const job = state.jobs.find(id);
   if (!job) return fail(Errc::unknown_job, fmt::format("there is no job {}", id));
-  if (!may_enter(caller, *job)) return fail(not_the_callers(state, *job));
+  const bool may = intent == Intent::manage ? is_party(caller, *job) : may_look_inside(caller, *job);
+  if (!may) return fail(not_the_callers(state, *job));
   return job;
 }
 
-Result<const Job*> find_running_job(const State& state, const Caller& caller, JobId id) {
-  auto job = find_job(state, caller, id);
+Result<const Job*> find_running_job(const State& state, const Caller& caller, JobId id, Intent intent) {
+  auto job = find_job(state, caller, id, intent);
   TRY(job);
   TRY(require_unfinished(**job));
   if ((*job)->state == JobState::pending) return fail(Errc::job_pending, "the job has not started");

@@ -22,8 +22,13 @@ JobsChanged for_each_job(State& state, const Caller& caller, const JobFilter& fi
 
 Result<> require_unfinished(const Job& job);
 
-// One record, if it is the caller's or the caller is an admin.
-Result<const Job*> find_job(const State& state, const Caller& caller, JobId id);
-Result<const Job*> find_running_job(const State& state, const Caller& caller, JobId id);
+enum class Intent : std::uint8_t {
+  enter,   // For the owner and admins.
+  manage,  // Also for operators and the account's coordinators.
+};
+
+// One record, if the caller has the right.
+Result<const Job*> find_job(const State& state, const Caller& caller, JobId id, Intent intent = Intent::enter);
+Result<const Job*> find_running_job(const State& state, const Caller& caller, JobId id, Intent intent = Intent::enter);
 
 }  // namespace slipway::core

@@ -132,7 +132,7 @@ Result<StepCreated> create_step(State& state, const Caller& caller, const Create
 }
 
 Result<Done> signal_step(State& state, const Caller& caller, const SignalStep& request) {
-  const auto found = find_running_job(state, caller, request.job);
+  const auto found = find_running_job(state, caller, request.job, Intent::manage);
   TRY(found);
   const Job& job = **found;
   const auto step = state.steps.find({job.id, job.attempt, request.step});

@@ -8,6 +8,8 @@
 #include "core/points.hpp"
 #include "core/policy.hpp"
 #include "core/selection.hpp"
+#include "model/container_text.hpp"
+#include "model/discretion.hpp"
 
 namespace slipway::core {
 namespace {
@@ -38,7 +40,11 @@ void change_labels(JobSpec& spec, const JobUpdate& update) {
   assign(spec.requeue, update.requeue);
   assign(spec.nice, update.nice);
   if (update.priority != 0) assign(spec.priority, update.priority);
-  if (spec.grid) assign(spec.grid, update.grid);
+  if (!spec.grid || !update.grid) return;
+  // Not all who may alter a job are shown these.
+  std::vector<NamedValue> submitter = std::move(spec.grid->submitter);
+  spec.grid = update.grid;
+  spec.grid->submitter = std::move(submitter);
 }
 
 // Tells whether there was anything to change.
@@ -90,11 +96,19 @@ bool changes_dependencies(const JobUpdate& update) {
 }
 
 bool changes_program(const JobSpec& spec, const JobUpdate& update) {
-  const auto program_of = [](const GridRequest& grid) {
-    return std::tie(grid.program, grid.script_file, grid.shell, grid.submitter);
+  const auto program_of = [](const GridRequest& grid) { return std::tie(grid.program, grid.script_file, grid.shell); };
+  const auto container_of = [](const RunTerms& terms) {
+    const Container container = terms.container.value_or(Container{});
+    return std::tuple(container.image, format_mounts(container.mounts), container.directory);
   };
   if (update.arguments || update.environment_key) return true;
+  if (update.terms && container_of(*update.terms) != container_of(spec.terms)) return true;
   return spec.grid && update.grid && program_of(*spec.grid) != program_of(*update.grid);
+}
+
+// A job's name may be part of the paths of its files.
+bool changes_files(const JobUpdate& update) {
+  return update.directory || update.input || update.output || update.error || update.name.value_or("").contains('/');
 }
 
 Result<std::optional<Seconds>> new_time_limit(const Job& job, const JobUpdate& update) {
@@ -112,11 +126,15 @@ Result<std::optional<Seconds>> new_time_limit(const Job& job, const JobUpdate& u
 Result<> check_rights(const Settings& settings, const Caller& caller, const Job& job, const UpdateJobs& request,
                       std::optional<Seconds> time_limit) {
   const JobUpdate& update = request.update;
-  // Else whoever may manage a job could run what they like as its owner.
-  if (changes_program(*job.spec, update) && !caller.admin && caller.identity.uid != job.spec->owner.uid) {
-    return fail(Errc::permission_denied, "only its owner or an admin may change what a job runs");
+  // Else whoever may manage a job could run or overwrite what they like as its owner.
+  if (!may_look_inside(caller, job) && (changes_program(*job.spec, update) || changes_files(update))) {
+    return fail(Errc::permission_denied, "only its owner or an admin may change what a job runs, or its files");
   }
   if (caller.is_operator()) return {};
+  // Any priority but zero releases the job.
+  if (update.priority.value_or(0) != 0 && job.hold == Hold::admin) {
+    return fail(Errc::permission_denied, "an admin holds the job", "ask an admin to release it");
+  }
   const SiteWord& by_site = request.by_site;
   // A job that is asked for anew is checked as a new one would be.
   if (time_limit > job.time_limit && !by_site.time_limit && !update.resources) {

@@ -44,7 +44,9 @@ Result<> replace_file(const std::string& path, std::string_view content, mode_t 
   // So that a daemon can start again on a full disk.
   if (is_already(path, content, mode)) return {};
   const std::string draft = fmt::format("{}.{}.new", path, ::getpid());
-  const auto fd = open_file(draft, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW, 0600);
+  // In a folder that others may write in, a file that is already there could be theirs.
+  ::unlink(draft.c_str());
+  const auto fd = open_file(draft, O_WRONLY | O_CREAT | O_EXCL, 0600);
   TRY(fd);
   if (!write_all(fd->get(), content) || ::fchmod(fd->get(), mode) != 0 || ::fsync(fd->get()) != 0 ||
       ::rename(draft.c_str(), path.c_str()) != 0) {

@@ -59,6 +59,11 @@ Result<> enter_as_found(ScriptStart& script) {
   return redirect(input, STDIN_FILENO);
 }
 
+// Without the rest of the line, since all may read why a job failed.
+std::string_view interpreter_of(std::string_view script) {
+  return script.substr(0, script.find_first_of(" \t\n", script.find_first_not_of("#! \t")));
+}
+
 void name_files(ScriptStart& script, const std::string& path) {
   Variables variables;
   if (!script.text.empty()) variables.set("JOB_SCRIPT", path);
@@ -93,13 +98,12 @@ Result<> turn_into_script(const std::string& path, JobStart& start, const contai
     const auto error = container->execute({words, script.environment});
     TRY(error);
     errno = *error;
-    const std::string program = script.command.empty() ? script.text.substr(0, script.text.find('\n')) : words.front();
+    const std::string_view program = script.command.empty() ? interpreter_of(script.text) : words.front();
     return fail_errno(fmt::format("cannot run {:.200} in the container", program));
   }
   std::vector<char*> variables = os::to_argv(script.environment);
   if (script.command.empty()) {
-    const std::string failure =
-        fmt::format("cannot run {} ({:.200})", path, script.text.substr(0, script.text.find('\n')));
+    const std::string failure = fmt::format("cannot run {} ({:.200})", path, interpreter_of(script.text));
     ::execve(path.c_str(), os::to_argv(words).data(), variables.data());
     return fail_errno(failure);
   }

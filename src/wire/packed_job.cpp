@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/discretion.hpp"
 #include "model/requests.hpp"
 #include "wire/schema/job.hpp"
 
@@ -31,6 +32,7 @@ constexpr std::uint32_t within(std::uint32_t holder, Tag tag) {
 constexpr std::uint32_t kIdField = 1;
 constexpr std::uint32_t kSpecField = 3;
 constexpr std::uint32_t kOriginField = within(kSpecField, 9);
+constexpr std::uint32_t kGridField = within(kSpecField, 34);
 
 // These are compared field by field, and all others as a whole.
 constexpr bool is_taken_apart(std::uint32_t field) {
@@ -40,6 +42,11 @@ constexpr bool is_taken_apart(std::uint32_t field) {
 // The state, the reason, the owner and the account.
 constexpr bool is_of_likeness(std::uint32_t field) {
   return field == 5 || field == 8 || field == within(kSpecField, 1) || field == within(kSpecField, 13);
+}
+
+// The digests of the script and of the environment, and the command line.
+constexpr bool is_withheld(std::uint32_t field) {
+  return field == within(kSpecField, 2) || field == within(kSpecField, 3) || field == within(kOriginField, 5);
 }
 
 // A field's bytes, with those of its repeats.
@@ -125,6 +132,26 @@ void add_differences(std::string& differences, std::string_view own, std::string
       differences += piece->bytes;
     }
   }
+}
+
+// What withhold_from() does to a job, done to a record or to differences, which is far quicker than unpacking them.
+std::string with_discretion(std::string_view message, std::uint32_t holder = 0) {
+  std::string shown;
+  for (Pieces pieces(message); const auto piece = pieces.next();) {
+    const std::uint32_t field = within(holder, piece->tag);
+    if (is_taken_apart(field)) {
+      const std::string inner = with_discretion(piece->content(), field);
+      if (!inner.empty()) protozero::pbf_writer(shown).add_bytes(piece->tag, inner);
+    } else if (field == kGridField) {
+      GridRequest request;
+      Reader(piece->content()).message(request);
+      withhold_variables(request);
+      protozero::pbf_writer(shown).add_bytes(piece->tag, encode(request));
+    } else if (!is_withheld(field)) {
+      shown += piece->bytes;
+    }
+  }
+  return shown;
 }
 // NOLINTEND(misc-no-recursion)
 
@@ -265,10 +292,14 @@ const Job& JobViewer::view(const std::shared_ptr<const JobPattern>& pattern, std
 
 void PageWriter::add(const PackedJob& job, const std::optional<JobNews>& news) {
   const auto [number, is_new] = numbers_.try_emplace(job.pattern.get(), numbers_.size());
-  if (is_new) pattern_bytes_ += page_->patterns.emplace_back(job.pattern->record).size();
+  const bool is_open = may_look_inside(*reader_, job.likeness());
+  if (is_new) {
+    const std::string& record = job.pattern->record;
+    pattern_bytes_ += page_->patterns.emplace_back(is_open ? record : with_discretion(record)).size();
+  }
   Writer writer;
   writer(kPatternNumber, std::optional(number->second));
-  writer(kDifferences, job.differences);
+  is_open ? writer(kDifferences, job.differences) : writer(kDifferences, with_discretion(job.differences));
   writer(kNews, news);
   page_->entries += writer.bytes();
 }

@@ -14,8 +14,9 @@
 #include "model/job.hpp"
 
 namespace slipway {
+struct Caller;
 struct PackedJobs;
-}
+}  // namespace slipway
 
 namespace slipway::wire {
 
@@ -87,15 +88,17 @@ class JobViewer {
   std::vector<std::uint32_t> changed_;
 };
 
+// Leaves out what model/discretion.hpp keeps from the page's reader.
 class PageWriter {
  public:
-  explicit PageWriter(PackedJobs& page) : page_(&page) {}
+  PageWriter(PackedJobs& page, const Caller& reader) : page_(&page), reader_(&reader) {}
 
   void add(const PackedJob& job, const std::optional<JobNews>& news);
   std::size_t bytes() const;
 
  private:
   PackedJobs* page_;
+  const Caller* reader_;
   std::unordered_map<const JobPattern*, std::uint32_t> numbers_;
   std::size_t pattern_bytes_ = 0;
 };

@@ -1,7 +1,6 @@
 #include "shepherd/container/engine.hpp"
 
 #include <fmt/format.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -25,7 +24,7 @@ constexpr std::array kEngineNames{"", "podman", "docker", "apptainer"};
 
 // Where users say how their own engine finds, keeps and fetches images.
 constexpr auto kUsersSettings = std::to_array<std::string_view>(
-    {"HOME=", "XDG_CACHE_HOME=", "XDG_CONFIG_HOME=", "XDG_DATA_HOME=", "CONTAINERS_",
+    {"HOME=", "XDG_CACHE_HOME=", "XDG_CONFIG_HOME=", "XDG_DATA_HOME=", "XDG_RUNTIME_DIR=", "CONTAINERS_",
      "REGISTRY_AUTH_FILE=", "APPTAINER_CACHEDIR=", "APPTAINER_CONFIGDIR=", "APPTAINER_DOCKER_",
      "APPTAINER_TMPDIR=", "http_proxy=", "https_proxy=", "no_proxy=", "HTTP_PROXY=", "HTTPS_PROXY=", "NO_PROXY="});
 
@@ -36,14 +35,6 @@ constexpr auto kFileTransports =
 
 void append(Words& words, const Words& more) {
   words.insert(words.end(), more.begin(), more.end());
-}
-
-// A submitter's is of another host, or of a login that has ended, unless it is here and theirs.
-bool is_runtime_folder(std::string_view entry, const Identity& owner) {
-  constexpr std::string_view kName = "XDG_RUNTIME_DIR=";
-  struct stat attributes{};
-  return entry.starts_with(kName) && ::stat(std::string(entry.substr(kName.size())).c_str(), &attributes) == 0 &&
-         Uid{attributes.st_uid} == owner.uid;
 }
 
 Words engine_environment(const Plan& plan) {
@@ -58,9 +49,7 @@ Words engine_environment(const Plan& plan) {
   environment.push_back("APPTAINER_TMPDIR=" + plan.scratch);
   for (const std::string& entry : plan.environment) {
     const auto begins_it = [&](std::string_view start) { return entry.starts_with(start); };
-    if (std::ranges::any_of(kUsersSettings, begins_it) || is_runtime_folder(entry, owner)) {
-      lay_over(environment, std::array{entry});
-    }
+    if (std::ranges::any_of(kUsersSettings, begins_it)) lay_over(environment, std::array{entry});
   }
   return environment;
 }

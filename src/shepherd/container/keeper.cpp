@@ -9,6 +9,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "model/variables.hpp"
 #include "os/files.hpp"
 #include "os/host.hpp"
 #include "os/process.hpp"
@@ -28,8 +29,18 @@ constexpr Seconds kEnginePatience{25};
 constexpr off_t kMaxComplaintBytes = 2048;
 constexpr std::size_t kMaxComplaintLines = 3;
 
-Result<> turn_into_engine(const Plan& plan, const EngineCall& call, const os::Fd& log) {
+// A submitter's is of another host, or of a login that has ended, unless it is here and theirs.
+void drop_foreign_runtime_folder(Environment& environment) {
+  const std::string name = "XDG_RUNTIME_DIR";
+  const std::string folder(find_variable(environment, name).value_or(""));
+  struct stat attributes{};
+  if (::stat(folder.c_str(), &attributes) == 0 && Uid{attributes.st_uid} == os::current_uid()) return;
+  lay_over(environment, std::array{name});
+}
+
+Result<> turn_into_engine(const Plan& plan, EngineCall call, const os::Fd& log) {
   if (!plan.runs_apart()) TRY(become(plan.charter->owner));
+  drop_foreign_runtime_folder(call.environment);
   ::umask(022);
   TRY(redirect(os::open_file("/dev/null", O_RDONLY), STDIN_FILENO));
   ::dup2(log.get(), STDOUT_FILENO);

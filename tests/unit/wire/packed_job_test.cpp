@@ -4,6 +4,7 @@
 
 #include <random>
 
+#include "model/discretion.hpp"
 #include "model/requests.hpp"
 #include "wire/codec.hpp"
 
@@ -39,7 +40,8 @@ TEST(PackedJob, ComesBackWholeWhicheverWayItIsRead) {
   JobPacker packer;
   JobViewer viewer;
   PackedJobs page;
-  PageWriter writer(page);
+  const Caller admin{.admin = true};
+  PageWriter writer(page, admin);
   std::vector<std::string> shown;
   for (std::uint64_t id = 1; id <= 3000; ++id) {
     Job job = random_job(random, id);
@@ -65,6 +67,30 @@ TEST(PackedJob, ComesBackWholeWhicheverWayItIsRead) {
   ASSERT_TRUE(read_page(page, [&](const Job& job) { copies.push_back(job); }));
   EXPECT_TRUE(std::ranges::equal(copies, shown, {}, encode<Job>));
   EXPECT_LT(page.patterns.size(), 300);
+}
+
+TEST(PackedJob, APageWithholdsWhatAJobDoes) {
+  std::mt19937 random(7);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+  JobPacker packer;
+  PackedJobs page;
+  const Caller reader{.identity = {.uid = Uid{1}}};
+  PageWriter writer(page, reader);
+  std::vector<std::string> shown;
+  for (std::uint64_t id = 1; id <= 1000; ++id) {
+    Job job = random_job(random, id);
+    JobSpec spec = *job.spec;
+    spec.environment = {id, id};
+    if (id % 2 == 0) spec.grid = {.submitter = {{"HOME", "/home/x"}, {"PATH", std::to_string(id % 3)}}};
+    job.spec = std::make_shared<const JobSpec>(std::move(spec));
+    writer.add(*packer.pack(job), std::nullopt);
+    withhold_from(reader, job);
+    EXPECT_EQ(job.spec->environment == Key{}, job.spec->owner.uid != reader.identity.uid);
+    shown.push_back(encode(job));
+  }
+
+  std::vector<Job> copies;
+  ASSERT_TRUE(read_page(page, [&](const Job& job) { copies.push_back(job); }));
+  EXPECT_TRUE(std::ranges::equal(copies, shown, {}, encode<Job>));
 }
 
 TEST(PackedJob, OneOfALoopTakesFewBytes) {
