@@ -16,15 +16,15 @@
 #include "controller/probe.hpp"
 #include "controller/restore.hpp"
 #include "net/join_token.hpp"
-#include "os/files.hpp"
 #include "os/host.hpp"
 #include "os/log.hpp"
+#include "os/text_files.hpp"
 
 namespace slipway::cli {
 namespace {
 
 Result<> read_token(agent::Options& options, std::string_view path) {
-  const auto text = os::read_file(std::string(path), 4096);
+  const auto text = os::read_text_file(std::string(path), 4096);
   TRY(text);
   options.introduction.token = *text;
   return {};

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/saved_text.hpp"
 #include "base/text.hpp"
 #include "config/gres.hpp"
 #include "config/grid_lines.hpp"
@@ -41,6 +42,7 @@ Result<Loaded> interpret(const Source& main, const Source& gres, const std::func
 
 Result<std::string> read_script(const std::string& path, const ReadFile& read) {
   auto script = read(path);
+  if (script && is_utf16(*script)) return fail(Errc::invalid_input, path + " is in UTF-16", "save it as UTF-8");
   if (script && !trim(*script).empty()) return script;
   return fail(Errc::invalid_input,
               "JobSubmitPlugins=lua needs its script: " + (script ? path + " is empty" : script.error().problem),

@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <array>
 #include <optional>
 #include <utility>
 
+#include "base/saved_text.hpp"
 #include "base/text.hpp"
 #include "config/statement.hpp"
 
@@ -14,19 +14,6 @@ namespace {
 
 constexpr std::size_t kMaxIncludeDepth = 16;
 constexpr std::size_t kMaxIncludes = 10'000;
-
-constexpr auto kPlainForms = std::to_array<std::pair<std::string_view, std::string_view>>({
-    {"\r\n", "\n"},
-    {"\r", "\n"},
-    {"\x1A", ""},     // The end-of-file mark of DOS.
-    {"\uFEFF", ""},   // Byte order mark.
-    {"\u200B", ""},   // Zero-width space.
-    {"\u00A0", " "},  // No-break space.
-    {"\u202F", " "},  // Narrow no-break space.
-    {"\u3000", " "},  // Ideographic space.
-    {"\u201C", "\""},
-    {"\u201D", "\""},
-});
 
 // The file that the row includes, if it is an Include line.
 std::optional<std::string> included_name(std::string_view row) {
@@ -43,8 +30,8 @@ class Includer {
   Result<> add_file(const std::string& path) {
     const auto text = read_(path);
     TRY(text);
-    if (text->contains('\0')) {
-      findings_.error({path, 1}, "this is not a plain text file", "save it as UTF-8");
+    if (const Result<> checked = check_is_text(*text); !checked) {
+      findings_.error({path, 1}, checked.error());
       return {};
     }
     open_files_.push_back(path);
@@ -113,10 +100,7 @@ class Includer {
 }  // namespace
 
 Source split_rows(std::string_view text, const std::string& file) {
-  std::string plain(text);
-  for (const auto& [odd, usual] : kPlainForms) {
-    plain = replace_all(plain, odd, usual);
-  }
+  const std::string plain = replace_all(replace_all(plain_text(text), "\u201C", "\""), "\u201D", "\"");
   Source source;
   for (const std::string_view row : split(plain, '\n')) {
     source.push_back({{file, source.size() + 1}, std::string(row)});

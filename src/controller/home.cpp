@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "os/files.hpp"
 #include "os/host.hpp"
+#include "os/text_files.hpp"
 
 namespace slipway::controller {
 namespace {
@@ -16,7 +17,7 @@ bool is_url(std::string_view name) {
 }
 
 Result<store::Location> read_slurmdbd_conf(const std::string& path) {
-  const auto text = os::read_file(path, 1 << 20);
+  const auto text = os::read_text_file(path, 1 << 20);
   if (!text)
     return fail(Errc::invalid_input, text.error().problem, "name the store by a URL, a slurmdbd.conf or 'sqlite'");
   auto location = store::Location::from_slurmdbd_conf(*text);

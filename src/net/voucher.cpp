@@ -8,8 +8,8 @@
 
 #include "base/text.hpp"
 #include "net/certificates.hpp"
-#include "os/files.hpp"
 #include "os/shared_library.hpp"
+#include "os/text_files.hpp"
 #include "os/users.hpp"
 
 namespace slipway::net {
@@ -120,7 +120,7 @@ class Munge final : public Voucher {
 }  // namespace
 
 Result<std::shared_ptr<const Voucher>> shared_secret_voucher(const std::string& file) {
-  const auto text = os::read_file(file, kLongestSecret);
+  const auto text = os::read_secret_file(file, kLongestSecret);
   TRY(text);
   if (trim(*text).size() >= kShortestSecret) return std::make_shared<SharedSecret>(trim(*text));
   return fail(Errc::invalid_input, fmt::format("the secret in {} has fewer than {} characters", file, kShortestSecret),

@@ -8,13 +8,13 @@
 #include <set>
 #include <tuple>
 
+#include "base/saved_text.hpp"
 #include "base/text.hpp"
 
 namespace slipway::sim {
 namespace {
 
 constexpr std::string_view kBlanks = " \t\r";
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 constexpr std::string_view kNoRequestedTime = "no requested time";
 
 // The first twelve of a record's eighteen fields. In any of them, -1 means unknown.
@@ -62,10 +62,6 @@ std::string_view take_word(std::string_view& text) {
   return word;
 }
 
-std::string_view without_mark(std::string_view line) {
-  return line.starts_with(kByteOrderMark) ? line.substr(kByteOrderMark.size()) : line;
-}
-
 std::optional<Record> parse_record(std::string_view text, std::size_t line) {
   Record record{.line = line};
   for (double& field : record.fields) {
@@ -92,7 +88,7 @@ Contents read_lines(std::string_view text) {
   Contents contents;
   const std::vector<std::string_view> lines = split(text, '\n');
   for (std::size_t index = 0; index < lines.size(); ++index) {
-    const std::string_view line = trim(without_mark(lines[index]));
+    const std::string_view line = trim(without_byte_order_mark(lines[index]));
     if (line.starts_with(';')) {
       read_comment(line.substr(1), contents);
     } else if (const auto record = parse_record(line, index)) {
@@ -199,7 +195,7 @@ std::string format_wait(const std::optional<Duration>& wait) {
 
 // The columns stay in line if the new number is no wider.
 std::string with_wait(std::string_view line, std::string_view wait) {
-  std::string_view rest = without_mark(line);
+  std::string_view rest = without_byte_order_mark(line);
   take_word(rest);
   take_word(rest);
   const std::size_t from = line.size() - rest.size() + 1;
@@ -241,7 +237,7 @@ std::string with_waits(std::string_view text, const Workload& workload, const Sc
   for (std::size_t index = 0; index < lines.size(); ++index) {
     const std::string_view line = lines[index];
     if (index != 0) written += '\n';
-    written += parse_record(without_mark(line), index) ? with_wait(line, format_wait(waits[index])) : line;
+    written += parse_record(without_byte_order_mark(line), index) ? with_wait(line, format_wait(waits[index])) : line;
   }
   return written;
 }

@@ -6,6 +6,8 @@
 #include <cstdlib>
 #include <utility>
 
+#include "base/saved_text.hpp"
+
 namespace slipway::site {
 
 Lua::Lua(std::size_t memory_cap) : cap_(memory_cap), main_(lua_newstate(allocate, this)), current_(main_) {
@@ -34,12 +36,14 @@ void* Lua::allocate(void* self, void* block, std::size_t old_size, std::size_t n
 
 Result<> Lua::compile(std::string_view source, std::string_view name) {
   // Lua passes over a byte order mark and a #! line only where it reads the file itself.
-  constexpr std::string_view kMark = "\uFEFF";
-  if (source.starts_with(kMark)) source.remove_prefix(kMark.size());
+  source = without_byte_order_mark(source);
   if (source.starts_with('#')) source.remove_prefix(std::min(source.find('\n'), source.size()));
   const std::string label = fmt::format("={}", name);
   if (luaL_loadbufferx(main_, source.data(), source.size(), label.c_str(), "t") == LUA_OK) return {};
-  return fail(Errc::invalid_input, std::string(text_at(-1)));
+  std::string problem(text_at(-1));
+  // Lua shows only the number of the character's first byte.
+  if (problem.contains("<\\194>") && source.contains("\u00A0")) problem += ", which is a non-breaking space";
+  return fail(Errc::invalid_input, std::move(problem));
 }
 
 Result<> Lua::call(int arguments, int results) {

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "os/files.hpp"
+#include "os/text_files.hpp"
 
 namespace slipway::store {
 namespace {
@@ -78,8 +78,6 @@ Result<> read_parameters(Location& location, std::string_view query) {
 
 // By keys in lower case. A '#' begins a comment, unless a backslash comes before it.
 std::map<std::string, std::string> settings_in(std::string_view text) {
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
   std::map<std::string, std::string> settings;
   for (const std::string_view line : split(text, '\n')) {
     std::string kept;
@@ -158,9 +156,8 @@ std::string Location::shown() const {
 
 Result<std::string> Location::current_password() const {
   if (password_file.empty()) return password;
-  auto text = os::read_file(password_file, kMaxPasswordBytes);
+  auto text = os::read_secret_file(password_file, kMaxPasswordBytes);
   if (!text) return fail(Errc::invalid_input, "the store's password: " + text.error().problem);
-  text->erase(text->find_last_not_of("\r\n") + 1);
   return text;
 }
 

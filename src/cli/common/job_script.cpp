@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "base/saved_text.hpp"
 #include "base/text.hpp"
 #include "model/requests.hpp"
 #include "os/files.hpp"
@@ -10,8 +11,6 @@
 
 namespace slipway::cli {
 namespace {
-
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 std::string locate(const std::string& path) {
   if (path.contains('/') || os::exists(path)) return path;
@@ -51,7 +50,7 @@ std::string_view text_part(std::string_view script) {
 }
 
 std::string clean_script(std::string_view text) {
-  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  text = without_byte_order_mark(text);
   const std::string_view lines = text_part(text);
 
   std::string cleaned;
@@ -64,6 +63,10 @@ std::string clean_script(std::string_view text) {
   }
   if (!lines.contains('\n')) std::ranges::replace(cleaned, '\r', '\n');
   if (cleaned.ends_with('\r')) cleaned.back() = '\n';
+  if (cleaned.starts_with("#!")) {
+    const std::string first_line = cleaned.substr(0, cleaned.find('\n'));
+    cleaned.replace(0, first_line.size(), with_plain_spaces(first_line));
+  }
   return cleaned.append(text.substr(lines.size()));
 }
 

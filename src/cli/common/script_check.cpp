@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/text.hpp"
 #include "cli/common/console.hpp"
 #include "cli/common/json.hpp"
 #include "cli/common/printable.hpp"
@@ -114,6 +115,16 @@ void add_checked(JsonWriter& json, const CheckedScript& script) {
 }
 
 }  // namespace
+
+void check_spaces_in_commands(std::vector<Finding>& findings, std::string_view script) {
+  std::size_t number = 0;
+  for (const std::string_view line : split(text_part(script), '\n')) {
+    ++number;
+    if (trim(line).starts_with('#') || !line.contains("\u00A0")) continue;
+    findings.push_back(
+        {number, "this line holds a non-breaking space, which a shell takes for a letter", "type a plain space"});
+  }
+}
 
 int check_scripts(std::span<const ScriptDialect> dialects, Arguments arguments) {
   if (show_help(kAboutCheck, syntax_of(kCheckOptions), arguments)) return 0;

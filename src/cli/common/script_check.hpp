@@ -42,4 +42,7 @@ struct ScriptDialect {
 // A script is in the first of the dialects that it has directives of, or else in the very first.
 int check_scripts(std::span<const ScriptDialect> dialects, Arguments arguments);
 
+// Directives are read as if they had plain spaces, but commands are run as they stand.
+void check_spaces_in_commands(std::vector<Finding>& findings, std::string_view script);
+
 }  // namespace slipway::cli

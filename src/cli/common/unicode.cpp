@@ -1,5 +1,6 @@
 #include "cli/common/unicode.hpp"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <clocale>
@@ -16,6 +17,10 @@ std::size_t columns_of(Character character) {
   const int columns = ::wcwidth(static_cast<wchar_t>(character.code));
   ::uselocale(before);
   return columns < 0 ? 1 : columns;
+}
+
+bool is_ascii(std::string_view text) {
+  return std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; });
 }
 
 }  // namespace
@@ -38,6 +43,7 @@ Character first_character(std::string_view text) {
 }
 
 std::size_t display_width(std::string_view text) {
+  if (is_ascii(text)) return text.size();
   std::size_t columns = 0;
   while (!text.empty()) {
     const Character character = first_character(text);
@@ -48,6 +54,7 @@ std::size_t display_width(std::string_view text) {
 }
 
 std::string_view start_within(std::string_view text, std::size_t columns) {
+  if (is_ascii(text)) return text.substr(0, columns);
   std::size_t end = 0;
   for (std::size_t used = 0; end < text.size();) {
     const Character character = first_character(text.substr(end));
@@ -56,6 +63,14 @@ std::string_view start_within(std::string_view text, std::size_t columns) {
     end += character.bytes;
   }
   return text.substr(0, end);
+}
+
+std::string padded_to(std::string_view text, std::size_t columns) {
+  return std::string(text).append(columns - std::min(columns, display_width(text)), ' ');
+}
+
+std::string fitted_to(std::string_view text, std::size_t columns) {
+  return padded_to(start_within(text, columns), columns);
 }
 
 }  // namespace slipway::cli

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
 #include <string_view>
 
 namespace slipway::cli {
@@ -20,5 +21,9 @@ std::size_t display_width(std::string_view text);
 
 // The longest start of `text` that takes at most `columns`. Accents stay with their letter.
 std::string_view start_within(std::string_view text, std::size_t columns);
+
+// As fmt's {:N} and {:N.N}, which miscount accents and cut by characters and not by columns.
+std::string padded_to(std::string_view text, std::size_t columns);
+std::string fitted_to(std::string_view text, std::size_t columns);
 
 }  // namespace slipway::cli

@@ -7,6 +7,7 @@
 #include "base/host_list.hpp"
 #include "base/text.hpp"
 #include "cli/common/styled_text.hpp"
+#include "cli/common/unicode.hpp"
 #include "cli/native/why_report.hpp"
 #include "cli/native/why_words.hpp"
 
@@ -32,12 +33,13 @@ class Page {
     constexpr std::size_t kWidestLabel = 36;
     std::size_t width = 0;
     for (const auto& [label, words] : rows) {
-      if (label.size() <= kWidestLabel) width = std::max(width, label.size());
+      if (display_width(label) <= kWidestLabel) width = std::max(width, display_width(label));
     }
     for (const auto& [label, words] : rows) {
       text_ += "  " + paint(label, Style::plain);
       if (!words.empty()) {
-        text_ += label.size() > width ? '\n' + std::string(width + 2, ' ') : std::string(width - label.size(), ' ');
+        text_ += display_width(label) > width ? '\n' + std::string(width + 2, ' ')
+                                              : std::string(width - display_width(label), ' ');
         text_ += "  " + paint(words, style);
       }
       text_ += '\n';

@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "cli/common/console.hpp"
+#include "cli/common/unicode.hpp"
 #include "cli/gridengine/bookings/refusals.hpp"
 #include "cli/gridengine/commands.hpp"
 #include "cli/gridengine/syntax/switches.hpp"
@@ -48,7 +49,7 @@ std::string percent_cell(Points used, Points budget) {
 
 std::string point_row(std::string_view name, std::string_view disk, std::string_view cloud, std::string_view used,
                       std::string_view budget, std::string_view percent) {
-  return fmt::format("{:20} {:>5} {:>23} {:>23} {:>15} {:>7}\n", name, disk, cloud, used, budget, percent);
+  return fmt::format("{} {:>5} {:>23} {:>23} {:>15} {:>7}\n", padded_to(name, 20), disk, cloud, used, budget, percent);
 }
 
 // Nothing for an account of which the caller is told no use: it is not theirs, or has no budget.

@@ -6,6 +6,7 @@
 #include <array>
 #include <utility>
 
+#include "cli/common/unicode.hpp"
 #include "cli/gridengine/history/selection.hpp"
 #include "cli/gridengine/syntax/display.hpp"
 
@@ -41,7 +42,7 @@ Summary::Summary(const Options& options) {
 void Summary::add(const Record& record) {
   std::vector<std::string> cells;
   for (Column& column : columns_) {
-    column.width = std::max(column.width, cells.emplace_back(cell_of(record, column.facet)).size());
+    column.width = std::max(column.width, display_width(cells.emplace_back(cell_of(record, column.facet))));
   }
   Totals& totals = rows_[cells];
   totals.wallclock += record.wallclock();
@@ -71,7 +72,7 @@ std::string Summary::text() const {
 std::string Summary::padded(const std::vector<std::string>& cells) const {
   std::string text;
   for (std::size_t at = 0; at < cells.size(); ++at) {
-    text += fmt::format("{:{}} ", cells[at], columns_[at].width);
+    text += padded_to(cells[at], columns_[at].width) + ' ';
   }
   return text;
 }

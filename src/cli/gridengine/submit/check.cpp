@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "base/saved_text.hpp"
 #include "base/text.hpp"
 #include "cli/common/script_check.hpp"
 #include "cli/gridengine/commands.hpp"
@@ -91,12 +92,14 @@ void add_request(ScriptReport& report, Draft draft) {
 }  // namespace
 
 bool has_directives(std::string_view script) {
-  return std::ranges::any_of(split(text_part(script), '\n'), [](std::string_view line) {
+  const std::string text = with_plain_spaces(text_part(script));
+  return std::ranges::any_of(split(text, '\n'), [](std::string_view line) {
     return line.starts_with(kDirectivePrefix) && starts_with_option(line.substr(kDirectivePrefix.size()));
   });
 }
 
 ScriptReport check_script(const JobScript& script) {
+  if (is_utf16(script.text)) return {.errors = {{.problem = "the file is in UTF-16", .remedy = "save it as UTF-8"}}};
   const Reading directives = read_directives(Submitter::qsub, script, kDirectivePrefix);
   Draft draft = blank_draft(Submitter::qsub);
   ScriptReport report{.name_width = 30};
@@ -117,7 +120,8 @@ ScriptReport check_script(const JobScript& script) {
     check_choice(findings, choice);
   }
   check_lone_soft(findings, directives.choices);
-  check_near_misses(findings, script.text);
+  check_near_misses(findings, with_plain_spaces(script.text));
+  check_spaces_in_commands(findings, script.text);
   std::ranges::stable_sort(findings, {}, &Finding::line);
   if (report.errors.empty()) add_request(report, draft);
   return report;

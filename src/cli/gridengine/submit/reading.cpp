@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/saved_text.hpp"
 #include "base/text.hpp"
 #include "cli/gridengine/submit/paths.hpp"
 #include "cli/gridengine/syntax/option_files.hpp"
@@ -11,6 +12,7 @@
 #include "cli/gridengine/syntax/values.hpp"
 #include "os/files.hpp"
 #include "os/host.hpp"
+#include "os/text_files.hpp"
 
 namespace slipway::cli::gridengine {
 namespace {
@@ -58,7 +60,8 @@ class OptionReader {
     for (const std::string_view line : split(text, '\n')) {
       ++place.line;
       if (!line.starts_with(prefix)) continue;
-      const auto operands = read_words(split_option_line(line.substr(prefix.size())), place, Operands::anywhere);
+      const auto operands =
+          read_words(split_option_line(with_plain_spaces(line.substr(prefix.size()))), place, Operands::anywhere);
       if (operands.empty()) continue;
       refuse({.problem = "Unknown option ", .remedy = fmt::format("'{}' is not an option", operands.front())},
              Fault::misplaced, place);
@@ -70,13 +73,13 @@ class OptionReader {
       refuse({.problem = fmt::format("option file {} includes itself", place.file)}, Fault::syntax, place);
       return;
     }
-    const auto text = os::read_file(place.file, kMaxScriptBytes);
+    const auto text = os::read_text_file(place.file, kMaxScriptBytes);
     if (!text) {
       reading_.refusals.push_back(refuse_file(text.error(), place));
       return;
     }
     open_files_.push_back(place.file);
-    read_lines(clean_script(*text), "", place);
+    read_lines(*text, "", place);
     open_files_.pop_back();
   }
 

@@ -34,6 +34,7 @@ Failure reject(std::string problem, std::string remedy) {
 
 Refusal refuse_file(const Error& error, const Place& place) {
   const int cause = errno;
+  if (error.code == Errc::invalid_input) return {error, Fault::unreadable, place};
   if (error.code == Errc::too_large || cause == EISDIR) {
     return {{.problem = fmt::format("error reading from file {}", place.file), .remedy = error.problem},
             Fault::unreadable,

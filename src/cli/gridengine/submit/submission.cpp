@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "base/saved_text.hpp"
 #include "cli/common/console.hpp"
 #include "cli/common/job_origin.hpp"
 #include "cli/gridengine/submit/names.hpp"
@@ -40,6 +41,7 @@ OrRefusal<JobScript> read_submitted_script(const std::string& path) {
   const Place place{Source::script, path};
   const auto text = is_piped ? os::read_all(STDIN_FILENO, kMaxScriptBytes) : os::read_file(path, kMaxScriptBytes);
   if (!text) return std::unexpected(refuse_file(text.error(), place));
+  if (is_utf16(*text)) return std::unexpected(refuse_file(check_is_text(*text).error(), place));
   if (path == "-" && text->empty()) {
     return std::unexpected(Refusal{{.problem = "no input read from stdin"}, Fault::unreadable, place});
   }

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "base/saved_text.hpp"
 #include "cli/common/console.hpp"
 #include "cli/native/simulation/unpack.hpp"
 #include "config/config.hpp"
@@ -59,6 +60,8 @@ Result<Study> study_trace(const std::string& path, const sim::TraceOptions& opti
   const std::string name(is_piped ? "standard input" : os::name_of(path));
   auto text = unpack(*std::move(bytes), kLargestTrace);
   if (!text) return about(name, text.error());
+  if (is_utf16(*text)) return about(name, check_is_text(*text).error());
+  *text = plain_text(*text);
   auto workload = sim::read_trace(*text, options);
   if (!workload) return about(name, workload.error());
   sim::Site site = sim::flat_machine(options.processors.value_or(workload->recorded_cpus));

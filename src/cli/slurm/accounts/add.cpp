@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cli/common/unicode.hpp"
 #include "cli/slurm/accounts/matching.hpp"
 #include "cli/slurm/accounts/plan.hpp"
 #include "cli/slurm/accounts/settings.hpp"
@@ -70,7 +71,7 @@ std::string describe_new_accounts(const AccountsView& view, const Names& names, 
                   indented(names), given.description.empty() ? "Account Name" : given.description,
                   given.organization.empty() ? "Parent/Account Name" : given.organization);
   for (const std::string& name : names) {
-    text += fmt::format("  A = {:10.10} C = {:10.10}\n", name, view.cluster);
+    text += fmt::format("  A = {} C = {:10.10}\n", fitted_to(name, 10), view.cluster);
   }
   return text;
 }
@@ -111,7 +112,7 @@ std::string add_associations(const AccountsView& view, const std::string& user, 
       association.key = {account, user, partition};
       if (plan.after.find_association(association.key)) continue;
       put(plan.after.associations, std::move(association));
-      lines += fmt::format("  U = {:9.9} A = {:10.10} C = {:10.10}", user, account, view.cluster);
+      lines += fmt::format("  U = {} A = {} C = {:10.10}", fitted_to(user, 9), fitted_to(account, 10), view.cluster);
       lines += partition.empty() ? "\n" : fmt::format(" P = {:10.10}\n", partition);
     }
   }

@@ -6,6 +6,7 @@
 #include "cli/common/console.hpp"
 #include "cli/slurm/accounts/matching.hpp"
 #include "os/files.hpp"
+#include "os/text_files.hpp"
 
 namespace slipway::cli::slurm::accounts {
 namespace {
@@ -82,7 +83,7 @@ Result<> load_file(Session& session, Arguments words) {
   const auto request = read_request(words, "Clean", &FileRequest::path);
   TRY(request);
   if (request->path.empty()) return refusal(" No filename given, specify one with file=''");
-  const auto text = os::read_file(request->path);
+  const auto text = os::read_text_file(request->path);
   if (!text) return refusal(fmt::format(" Unable to read \"{}\": {}", request->path, cause_of(text.error())));
   bool announced = false;
   return carry_out(session, [&](const AccountsView& view) -> Result<Plan> {

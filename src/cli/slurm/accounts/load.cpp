@@ -223,8 +223,6 @@ std::string summary(const Accounts& before, const Accounts& after) {
 }  // namespace
 
 Result<Plan> load_tree(const AccountsView& view, std::string_view text, bool clean) {
-  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
   const bool is_table = is_qos_table(text);
   if (is_table && clean) return refusal(" A table of QOS names no accounts, so 'clean' would remove them all.");
   const auto statements = is_table ? parse_qos_table(text) : parse_statements(text);

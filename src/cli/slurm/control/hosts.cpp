@@ -6,8 +6,8 @@
 
 #include "base/host_list.hpp"
 #include "cli/common/console.hpp"
-#include "os/files.hpp"
 #include "os/host.hpp"
+#include "os/text_files.hpp"
 
 namespace slipway::cli::slurm::control {
 namespace {
@@ -27,9 +27,11 @@ void print_folded(Session& session, const Name& given, bool sorted) {
     session.complain("too few arguments for keyword:show", "give names with commas, or the full path of a file");
     return;
   }
-  const Result<std::string> list = given->starts_with('/') ? os::read_file(*given) : *given;
+  const Result<std::string> list = given->starts_with('/') ? os::read_text_file(*given) : *given;
   if (!list) {
-    session.complain("Can not open " + *given, list.error().problem);
+    const bool is_not_text = list.error().code == Errc::invalid_input;
+    session.complain(is_not_text ? list.error().problem : "Can not open " + *given,
+                     is_not_text ? list.error().remedy : list.error().problem);
     return;
   }
   auto hosts = hosts_of(session, *list);

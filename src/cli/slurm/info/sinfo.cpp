@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/host_list.hpp"
+#include "cli/common/unicode.hpp"
 #include "cli/slurm/commands.hpp"
 #include "cli/slurm/display/cells.hpp"
 #include "cli/slurm/display/times.hpp"
@@ -39,10 +40,10 @@ Result<> print_reservations(const Options& options) {
   // Slurm widens the first column only under a header.
   std::size_t width = std::string_view("RESV_NAME").size();
   for (const ReservationView& view : reserves->reservations) {
-    if (!options.no_header) width = std::max(width, view.reservation.name.size());
+    if (!options.no_header) width = std::max(width, display_width(view.reservation.name));
   }
   const auto print_line = [&](std::string_view name, const auto&... rest) {
-    print(fmt::format("{:{}}  {:>8}  {:>19}  {:>19}  {:>11}  {}\n", name, width, rest...));
+    print(fmt::format("{}  {:>8}  {:>19}  {:>19}  {:>11}  {}\n", padded_to(name, width), rest...));
   };
   if (!options.no_header) print_line("RESV_NAME", "STATE", "START_TIME", "END_TIME", "DURATION", "NODELIST");
   for (const ReservationView& view : reserves->reservations) {

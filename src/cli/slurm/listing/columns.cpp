@@ -8,6 +8,7 @@
 
 #include "base/text.hpp"
 #include "cli/common/printable.hpp"
+#include "cli/common/unicode.hpp"
 #include "cli/slurm/display/cells.hpp"
 
 namespace slipway::cli::slurm {
@@ -28,8 +29,8 @@ Failure unknown_field(std::string_view name) {
 
 void append_cell(std::string& line, std::string_view text, int signed_width, Overflow overflow) {
   const auto width = static_cast<std::size_t>(std::abs(signed_width));
-  if (text_width(text) <= width || overflow == Overflow::cut) {
-    append_fitted(line, cut_to(text, width), width, signed_width < 0 ? Align::left : Align::right);
+  if (display_width(text) <= width || overflow == Overflow::cut) {
+    append_fitted(line, start_within(text, width), width, signed_width < 0 ? Align::left : Align::right);
   } else if (overflow == Overflow::spill) {
     line += text;
   } else if (overflow == Overflow::exponent) {
@@ -38,7 +39,7 @@ void append_cell(std::string& line, std::string_view text, int signed_width, Ove
     const std::size_t places = width > besides_places ? width - besides_places : kUsualPlaces;
     line += fmt::format("{:.{}e}", parse_number<double>(text).value_or(0), places);
   } else if (width != 0) {
-    line.append(cut_to(text, width - 1)).push_back('+');
+    line.append(fitted_to(text, width - 1)).push_back('+');
   }
 }
 

@@ -16,6 +16,7 @@
 #include "base/text.hpp"
 #include "cli/common/console.hpp"
 #include "cli/common/printable.hpp"
+#include "cli/common/unicode.hpp"
 #include "cli/slurm/listing/layout.hpp"
 #include "cli/slurm/listing/value.hpp"
 
@@ -73,7 +74,7 @@ class Table {
     for (auto& [field, spec] : columns_) {
       if (field->letter != letter || spec.width == 0) continue;
       for (const Row& row : rows) {
-        spec.width = std::max(spec.width, text_width(field->value(row).text));
+        spec.width = std::max(spec.width, display_width(field->value(row).text));
       }
     }
   }

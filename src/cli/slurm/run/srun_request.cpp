@@ -12,6 +12,7 @@
 #include "model/variables.hpp"
 #include "os/files.hpp"
 #include "os/host.hpp"
+#include "os/text_files.hpp"
 
 namespace slipway::cli::slurm {
 namespace {
@@ -57,7 +58,8 @@ Result<> read_task_hosts(SrunDraft& draft) {
 
 Result<> read_programs(SrunDraft& draft) {
   const std::string& path = draft.command.front();
-  const auto text = os::read_file(path);
+  const auto text = os::read_text_file(path);
+  if (!text && text.error().code == Errc::invalid_input) return fail(text.error());
   if (!text) return conflict("Could not open multi_prog config file " + path, text.error().problem);
   auto programs = MultiProg::parse(*text, path);
   TRY(programs);

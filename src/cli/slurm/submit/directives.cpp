@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/saved_text.hpp"
 #include "cli/slurm/submit/foreign_directives.hpp"
 
 namespace slipway::cli::slurm {
@@ -82,8 +83,7 @@ void add_own(Directives& directives, std::span<const std::string_view> header, s
   std::size_t first_line = 0;
   for (std::size_t line = 1; line <= header.size(); ++line) {
     if (!header[line - 1].starts_with(kDirectiveMarker)) continue;
-    const std::string_view text = header[line - 1].substr(kDirectiveMarker.size());
-    auto more = split_directive(text);
+    auto more = split_directive(with_plain_spaces(header[line - 1].substr(kDirectiveMarker.size())));
     if (!more) {
       more.error().problem = fmt::format("{}: line {}: {}", script_name, line, more.error().problem);
       directives.refusals.push_back({.error = more.error(), .manner = Manner::fatal, .line = line});
@@ -98,7 +98,7 @@ void add_own(Directives& directives, std::span<const std::string_view> header, s
 
 void add_foreign(Directives& directives, std::span<const std::string_view> header) {
   for (std::size_t line = 1; line <= header.size(); ++line) {
-    const auto words = translate_foreign_directive(header[line - 1]);
+    const auto words = translate_foreign_directive(with_plain_spaces(header[line - 1]));
     if (!words) {
       directives.refusals.push_back({.error = words.error(), .line = line});
     } else if (!words->empty()) {

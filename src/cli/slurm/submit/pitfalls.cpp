@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/saved_text.hpp"
 #include "cli/slurm/syntax/mail_types.hpp"
 
 namespace slipway::cli::slurm {
@@ -15,7 +16,6 @@ struct LookAlike {
   std::string_view remedy;
 };
 
-constexpr std::string_view kNoBreakSpace = "\u00A0";
 constexpr std::string_view kUsePlainDashes = "type plain dashes: - or --";
 constexpr std::string_view kUsePlainQuotes = "type plain quotes: \" or '";
 
@@ -30,9 +30,6 @@ constexpr std::array kLookAlikes{
     LookAlike{"\u2019", "a typographic quote", kUsePlainQuotes},
     LookAlike{"\u201C", "a typographic quote", kUsePlainQuotes},
     LookAlike{"\u201D", "a typographic quote", kUsePlainQuotes},
-    LookAlike{kNoBreakSpace, "a non-breaking space", "type a plain space"},
-    LookAlike{"\u3000", "a full-width space", "type a plain space"},
-    LookAlike{"\u200B", "a zero-width space", "type the line again"},
 };
 
 void check_characters(Findings& findings, std::string_view options, std::size_t line) {
@@ -41,13 +38,6 @@ void check_characters(Findings& findings, std::string_view options, std::size_t 
       std::ranges::find_if(kLookAlikes, [&](const LookAlike& entry) { return text.contains(entry.character); });
   if (found == kLookAlikes.end()) return;
   findings.push_back({line, fmt::format("this directive holds {}", found->name), std::string(found->remedy)});
-}
-
-std::string_view without_indent(std::string_view text) {
-  for (text = trim(text); text.starts_with(kNoBreakSpace); text = trim(text)) {
-    text.remove_prefix(kNoBreakSpace.size());
-  }
-  return text;
 }
 
 // "#SBTACH", "#sbatch", "# SBATCH" or "SBATCH" before an option. "##SBATCH" is switched off on purpose, and a
@@ -71,7 +61,7 @@ void check_lines(Findings& findings, std::string_view script) {
   std::size_t line = 0;
   for (const std::string_view whole : split(text_part(script), '\n')) {
     ++line;
-    const std::string_view text = without_indent(whole);
+    const std::string_view text = trim(whole);
     if (!text.starts_with(kDirectiveMarker)) {
       if (const auto marker = misspelt_marker(text)) {
         findings.push_back({line, fmt::format("this line is ignored: it starts with '{}'", *marker),
@@ -132,7 +122,8 @@ void check_overrides(Findings& findings, std::vector<Choice> choices, std::span<
 
 Findings find_pitfalls(std::string_view script, const Directives& directives, std::span<const Choice> variables) {
   Findings findings;
-  check_lines(findings, script);
+  check_lines(findings, with_plain_spaces(script));
+  check_spaces_in_commands(findings, script);
   for (const Choice& choice : directives.choices) {
     check_value(findings, choice);
   }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/saved_text.hpp"
 #include "base/text.hpp"
 
 namespace slipway::cli::slurm {
@@ -12,12 +13,12 @@ Result<> check_interpreter_line(std::string_view text) {
   if (trim(text).empty()) return fail(Errc::invalid_input, "Batch script contains only whitespace!");
   if (text.starts_with("#!")) return {};
 
-  const bool is_utf16 = text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF");
+  if (is_utf16(text)) return check_is_text(text);
   return fail(Errc::invalid_input,
               "This does not look like a batch script.  The first\n"
               "line must start with #! followed by the path to an interpreter.\n"
               "For instance: #!/bin/sh",
-              is_utf16 ? "the file is in UTF-16: save it as UTF-8" : "make #!/bin/bash the very first line");
+              "make #!/bin/bash the very first line");
 }
 
 // A payload comes after the commands that unpack it. A null byte before them would hide the directives that follow.
@@ -48,7 +49,8 @@ JobScript wrap_command(std::string_view command) {
 }
 
 bool is_command(std::string_view line) {
-  const std::string_view text = trim(line);
+  const std::string plain = with_plain_spaces(line);
+  const std::string_view text = trim(plain);
   return !text.empty() && !text.starts_with('#');
 }
 

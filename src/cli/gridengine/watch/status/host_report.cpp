@@ -5,6 +5,7 @@
 #include <array>
 
 #include "cli/common/console.hpp"
+#include "cli/common/unicode.hpp"
 #include "cli/gridengine/syntax/display.hpp"
 #include "cli/gridengine/watch/status/xml.hpp"
 
@@ -68,17 +69,18 @@ void print_offers(const std::vector<Offer>& offers, const HostLayout& layout) {
 
 void print_slot(const JobRow& row, bool with_queue) {
   const JobSpec& spec = *row.job->spec;
-  const std::string job = row.continues ? ""
-                                        : fmt::format("{:10} {:.5f} {:10.10} {:12.12} {:5} {}", row.job->family(),
-                                                      row.priority, as_one_word(spec.name),
-                                                      as_one_word(spec.owner.name), row.state, table_time(row.since()));
-  print(fmt::format("{:68} {}{:6} {}\n", job, with_queue ? fmt::format("{:10.10} ", row.queue()) : "", row.role,
+  const std::string job =
+      row.continues ? ""
+                    : fmt::format("{:10} {:.5f} {} {} {:5} {}", row.job->family(), row.priority,
+                                  fitted_to(as_one_word(spec.name), 10), fitted_to(as_one_word(spec.owner.name), 12),
+                                  row.state, table_time(row.since()));
+  print(fmt::format("{} {}{:6} {}\n", padded_to(job, 68), with_queue ? fitted_to(row.queue(), 10) + " " : "", row.role,
                     row.continues ? "" : row.tasks));
 }
 
 void print_queues_and_jobs(const HostReport& host) {
   for (const QueueInstance& instance : host.queues) {
-    print(fmt::format("   {:20} {:5} {:13} {}\n", instance.queue->name, kQueueType, instance.slot_counts(),
+    print(fmt::format("   {} {:5} {:13} {}\n", padded_to(instance.queue->name, 20), kQueueType, instance.slot_counts(),
                       instance.states()));
     for (const JobRow& row : host.rows) {
       if (row.job->partition == instance.queue->name) print_slot(row, false);

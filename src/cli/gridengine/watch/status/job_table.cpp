@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "cli/common/console.hpp"
 #include "cli/common/printable.hpp"
+#include "cli/common/unicode.hpp"
 #include "cli/gridengine/syntax/display.hpp"
 #include "cli/gridengine/watch/status/job_request.hpp"
 
@@ -145,10 +146,10 @@ bool tells_slots_apart(const JobColumn& column) {
 
 void append_cell(std::string& line, const JobColumn& column, std::string_view text) {
   if (column.fit == Fit::cut) {
-    fmt::format_to(std::back_inserter(line), "{0:{1}.{1}} ", text, column.width);
+    line.append(fitted_to(text, column.width)).push_back(' ');
     return;
   }
-  const std::size_t padding = column.width - std::min(column.width, text.size());
+  const std::size_t padding = column.width - std::min(column.width, display_width(text));
   line.append(column.fit == Fit::right ? padding : 0, ' ').append(text);
   line.append(column.fit == Fit::left ? padding + 1 : 1, ' ');
 }

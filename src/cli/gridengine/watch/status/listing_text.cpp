@@ -2,6 +2,7 @@
 
 #include "cli/common/console.hpp"
 #include "cli/common/printable.hpp"
+#include "cli/common/unicode.hpp"
 #include "cli/gridengine/watch/status/job_table.hpp"
 #include "cli/gridengine/watch/status/listing.hpp"
 
@@ -31,7 +32,7 @@ void print_section(const QueueSection& section, const JobTable& table) {
   const QueueInstance& instance = section.instance;
   const Node& node = *instance.node;
   print(std::string(kQueueHeading.size(), '-') + '\n');
-  print(fmt::format("{:30} {:5} {:14} {:8} {:13} {}\n", instance.name(), kQueueType, instance.slot_counts(),
+  print(fmt::format("{} {:5} {:14} {:8} {:13} {}\n", padded_to(instance.name(), 30), kQueueType, instance.slot_counts(),
                     node.connected ? fmt::format("{:.2f}", load_of(node)) : "-NA-",
                     node.connected ? architecture_of(node) : "-NA-", instance.states()));
   for (const std::string& explanation : section.explanations) {

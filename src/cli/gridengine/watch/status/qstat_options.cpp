@@ -8,6 +8,7 @@
 #include "cli/gridengine/syntax/option_files.hpp"
 #include "os/files.hpp"
 #include "os/host.hpp"
+#include "os/text_files.hpp"
 
 namespace slipway::cli::gridengine::watch {
 namespace {
@@ -95,7 +96,7 @@ std::vector<std::string> defaults_files() {
 }
 
 Result<std::vector<ScannedOption>> scan_defaults(const std::string& path, std::span<const OptionSyntax> table) {
-  const auto text = os::read_file(path, kMaxDefaultsBytes);
+  const auto text = os::read_text_file(path, kMaxDefaultsBytes);
   if (!text) return as_error(text.error());
   std::vector<std::string> words;
   for (const std::string_view line : split(*text, '\n')) {

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "cli/common/console.hpp"
+#include "cli/common/unicode.hpp"
 #include "cli/gridengine/watch/status/xml.hpp"
 
 namespace slipway::cli::gridengine::watch {
@@ -75,8 +76,8 @@ void print_totals(const TotalsByQueue& queues, std::span<const StateCount> count
   print(fmt::format("{}\n{}\n", heading, std::string(heading.size(), '-')));
   for (const auto& [name, totals] : queues) {
     const std::string load = totals.cpus > 0 ? fmt::format("{:.2f}", totals.load / totals.cpus) : "-NA-";
-    print(fmt::format("{:30} {:>7} {:6} {:6} {:6} {:6}", name, load, totals.used, totals.reserved, totals.available,
-                      totals.total));
+    print(fmt::format("{} {:>7} {:6} {:6} {:6} {:6}", padded_to(name, 30), load, totals.used, totals.reserved,
+                      totals.available, totals.total));
     for (const StateCount& count : counts) {
       print(fmt::format(" {:6}", totals.slots_in(count.states)));
     }
