@@ -194,6 +194,7 @@ constexpr auto kClusterRules = std::to_array<Rule<ClusterDraft>>({
     {"MaxJobCount", assign<&ClusterDraft::max_job_count, as_count>},
     {"MaxMemPerCPU", assign_memory<&JobDefaults::max_memory, MemoryScope::cpu>},
     {"MaxMemPerNode", assign_memory<&JobDefaults::max_memory, MemoryScope::node>},
+    {"MaxRequestRate", assign<&ClusterDraft::max_request_rate, as_count>},
     {"MaxStepCount", assign<&ClusterDraft::max_step_count, as_positive_count>},
     {"MaxTasksPerNode", assign<&ClusterDraft::max_tasks_per_node, as_positive_count>},
     {"MinChargedTime", assign_grid<&GridSettings::min_charged_time, as_seconds>},

@@ -225,6 +225,7 @@ std::vector<KeyValue> describe(const ConfigText& text, const Settings& settings)
       {"MaxArraySize", std::to_string(settings.max_array_size)},
       {"MaxJobCount", std::to_string(settings.max_job_count)},
       memory_entry("Max", settings.defaults.max_memory),
+      {"MaxRequestRate", std::to_string(settings.max_request_rate)},
       {"MaxStepCount", std::to_string(settings.max_step_count)},
       {"MaxTasksPerNode", std::to_string(settings.max_tasks_per_node)},
       {"MinChargedTime", in_seconds(settings.grid.min_charged_time)},

@@ -169,6 +169,7 @@ struct Settings {
   std::string admin_user;    // SlurmUser.
   std::string mail_program;  // Empty for /bin/mail or /usr/bin/mail.
   std::string mail_domain;
+  std::uint32_t max_request_rate = 20'000;  // MaxRequestRate, an added key: a second, for each user. Zero for any.
 
   RunPolicy run_policy;
   bool kill_on_bad_exit = false;
