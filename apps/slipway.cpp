@@ -3,6 +3,9 @@
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
+#include <cstdio>
+#include <new>
 
 #include "base/text.hpp"
 #include "base/version.hpp"
@@ -173,8 +176,11 @@ int run(std::string_view program, Arguments arguments) {
 }  // namespace
 }  // namespace slipway::cli
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   const std::string_view program = slipway::os::name_of(argc > 0 ? argv[0] : "slipway");
   const std::vector<std::string> arguments(argv + std::min(argc, 1), argv + argc);
   return slipway::cli::finish_output(program, slipway::cli::run(program, arguments));
+} catch (const std::bad_alloc&) {
+  std::fprintf(stderr, "%s: error: out of memory\n", program_invocation_short_name);
+  return 1;
 }

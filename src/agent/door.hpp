@@ -3,16 +3,17 @@
 #include <map>
 #include <memory>
 
+#include "agent/allowances.hpp"
 #include "agent/uplink.hpp"
 #include "os/unix_socket.hpp"
 
 namespace slipway::agent {
 
-// Where this host's commands call. The kernel says who each caller is, and the call goes on to the controller with
-// that.
 // Fails for a user whom this cluster does not serve.
 Result<os::Peer> welcome_peer(int socket);
 
+// Where this host's commands call. The kernel says who each caller is, and the call goes on to the controller with
+// that.
 class Door {
  public:
   Door(net::EventLoop& loop, os::Fd listener, Uplink& uplink);
@@ -23,22 +24,27 @@ class Door {
   void link_lost();
 
  private:
+  enum class Stage : std::uint8_t { calling, relayed, answered };
+
   struct Visitor {
-    std::unique_ptr<net::Channel> channel;
+    std::unique_ptr<net::Channel> channel;  // Null once it has hung up.
     Caller caller;
-    bool relayed = false;
+    Claim claim;
+    Stage stage = Stage::calling;
   };
 
   void admit(os::Fd socket);
-  Result<Caller> identify(int socket);
+  Caller identify(const os::Peer& peer);
+  bool make_room(std::uint64_t ticket, std::size_t length);
   void relay(std::uint64_t ticket, std::string_view call);
+  void hang_up(std::uint64_t ticket);
   void dismiss(std::uint64_t ticket);
 
   net::EventLoop* loop_;
   Uplink* uplink_;
   std::uint64_t tickets_issued_ = 0;
   std::map<std::uint64_t, Visitor> visitors_;
-  std::map<Uid, std::uint32_t> visitors_by_user_;
+  Allowances allowances_;
   // The user database may be across a network, so its answers are kept for a short while.
   std::map<std::tuple<Uid, Gid, std::vector<Gid>>, Caller> known_callers_;
   Duration known_since_{0};

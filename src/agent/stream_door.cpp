@@ -21,21 +21,37 @@ StreamDoor::StreamDoor(net::EventLoop& loop, os::Fd listener, Uplink& uplink, Me
     : loop_(&loop),
       uplink_(&uplink),
       membership_(&membership),
+      allowances_("streams open", kMaxStreamsPerUser, 0.5),
       acceptor_(loop, std::move(listener), [this](os::Fd socket) { admit(std::move(socket)); }) {}
 
 void StreamDoor::admit(os::Fd socket) {
   const auto peer = welcome_peer(socket.get());
-  if (!peer || streams_by_user_[peer->uid] >= kMaxStreamsPerUser) return;
+  if (!peer) return;
+  const auto claim = allowances_.admit(peer->uid);
+  auto channel = net::unix_channel(*loop_, std::move(socket));
+  if (!claim) {
+    channel->send(os::ResumableStream::trouble_frame(claim.error().problem));
+    return;
+  }
 
   const std::uint64_t number = ++streams_opened_;
-  ++streams_by_user_[peer->uid];
-  const Stream& stream = streams_[number] = {net::unix_channel(*loop_, std::move(socket)), peer->uid};
+  const Stream& stream = streams_[number] = {std::move(channel), *claim};
   stream.channel->start(wire::kMaxCallBytes,
                         {.on_message = [this, number](std::string_view frame) { from_client(number, frame); },
-                         .on_close = [this, number](const std::string& /*why*/) { close_stream(number); }});
+                         .on_close = [this, number](const std::string& /*why*/) { close_stream(number); },
+                         .on_part = [this, number](std::size_t length) { make_room(number, length); }});
+}
+
+// A stream that is closed for want of room resumes on a new connection.
+void StreamDoor::make_room(std::uint64_t stream, std::size_t length) {
+  const Result<> room = allowances_.hold(streams_.at(stream).claim, length);
+  if (room) return;
+  streams_.at(stream).channel->send(os::ResumableStream::trouble_frame(room.error().problem));
+  close_stream(stream);
 }
 
 void StreamDoor::from_client(std::uint64_t stream, std::string_view frame) {
+  make_room(stream, 0);
   if (const auto& node = streams_.at(stream).node) {
     Link& link = links_.at(*node);
     if ((link.channel ? link.channel->unsent_bytes() : link.held_bytes) > kMaxLinkBacklog) {
@@ -122,7 +138,7 @@ void StreamDoor::from_node(const std::string& node, std::string_view bytes) {
 
 void StreamDoor::close_stream(std::uint64_t stream) {
   const Stream closed = std::move(streams_.extract(stream).mapped());
-  --streams_by_user_[closed.user];
+  allowances_.release(closed.claim);
   if (!closed.node) return;
 
   Link& link = links_.at(*closed.node);

@@ -5,6 +5,7 @@
 #include <memory>
 #include <set>
 
+#include "agent/allowances.hpp"
 #include "agent/membership.hpp"
 #include "agent/uplink.hpp"
 #include "net/channel.hpp"
@@ -25,7 +26,7 @@ class StreamDoor {
  private:
   struct Stream {
     std::unique_ptr<net::Channel> channel;
-    Uid user{};
+    Claim claim;
     std::optional<std::string> node;
   };
 
@@ -41,6 +42,7 @@ class StreamDoor {
   };
 
   void admit(os::Fd socket);
+  void make_room(std::uint64_t stream, std::size_t length);
   void from_client(std::uint64_t stream, std::string_view frame);
   void from_node(const std::string& node, std::string_view bytes);
   void open_link(const std::string& node);
@@ -55,7 +57,7 @@ class StreamDoor {
   Membership* membership_;
   std::uint64_t streams_opened_ = 0;
   std::map<std::uint64_t, Stream> streams_;
-  std::map<Uid, std::uint32_t> streams_by_user_;
+  Allowances allowances_;
   std::map<std::string, Link> links_;
   // The last that was heard of each, so that streams resume while the controller is away.
   std::map<std::string, wire::NodeLocated> places_;

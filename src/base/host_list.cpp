@@ -14,6 +14,7 @@ namespace {
 using Hosts = std::vector<std::string>;
 
 constexpr std::size_t kMaxEntryWidth = 255;
+constexpr std::size_t kMaxListBytes = 32 << 20;
 constexpr std::size_t kMaxHostName = 64;
 
 Failure malformed(std::string_view entry) {
@@ -22,56 +23,77 @@ Failure malformed(std::string_view entry) {
 }
 
 Failure too_many() {
-  return fail(Errc::too_large, fmt::format("a host list may name at most {} hosts", kMaxHostsInList));
+  return fail(Errc::too_large,
+              fmt::format("a host list may name at most {} hosts, in {} MiB", kMaxHostsInList, kMaxListBytes >> 20));
 }
 
-// "08-10,12" gives 08, 09, 10 and 12.
-Result<Hosts> expand_numbers(std::string_view ranges, std::string_view entry) {
-  Hosts numbers;
+struct NumberRange {
+  std::uint32_t first = 0;
+  std::uint32_t last = 0;
+  std::size_t width = 0;
+};
+
+// Some text and the brackets after it, as in "gpu[08-10,12]". The last part of an entry may have no brackets.
+struct EntryPart {
+  std::string_view text;
+  std::vector<NumberRange> ranges;
+};
+
+// Its size is known before any name is made.
+struct HostEntry {
+  std::vector<EntryPart> parts;
+  std::uint64_t count = 1;
+  std::size_t width = 0;  // Of its longest name.
+};
+
+Result<> read_ranges(std::string_view ranges, std::string_view whole, HostEntry& entry) {
+  std::uint64_t count = 0;
+  std::size_t width = 0;
   for (const std::string_view range : split(ranges, ',')) {
     const auto ends = split(range, '-');
     const auto first = parse_number<std::uint32_t>(ends.front());
     const auto last = parse_number<std::uint32_t>(ends.back());
-    if (ends.size() > 2 || !first || !last || *first > *last) return malformed(entry);
-    if (ends.front().size() > kMaxEntryWidth) return malformed(entry);
-    if (numbers.size() + (*last - *first) >= kMaxHostsInList) return too_many();
-    for (std::uint64_t number = *first; number <= *last; ++number) {
-      numbers.push_back(fmt::format("{:0{}}", number, ends.front().size()));
-    }
+    if (ends.size() > 2 || !first || !last || *first > *last) return malformed(whole);
+    count += std::uint64_t{*last} - *first + 1;
+    if (count * entry.count > kMaxHostsInList) return too_many();
+    width = std::max({width, ends.front().size(), std::to_string(*last).size()});
+    entry.parts.back().ranges.push_back({*first, *last, ends.front().size()});
   }
-  return numbers;
+  entry.count *= count;
+  entry.width += width;
+  return {};
 }
 
-Result<Hosts> append_each(const Hosts& stems, const Hosts& endings, std::string_view entry) {
-  if (stems.size() * endings.size() > kMaxHostsInList) return too_many();
-  Hosts hosts;
-  for (const std::string& stem : stems) {
-    for (const std::string& ending : endings) {
-      if (stem.size() + ending.size() > kMaxEntryWidth) return malformed(entry);
-      hosts.push_back(stem + ending);
-    }
+Result<HostEntry> read_entry(std::string_view whole) {
+  HostEntry entry;
+  for (std::string_view rest = whole; !rest.empty() && entry.width <= kMaxEntryWidth;) {
+    const std::string_view text = rest.substr(0, rest.find('['));
+    if (text.contains(']')) return malformed(whole);
+    entry.parts.push_back({text});
+    entry.width += text.size();
+    rest.remove_prefix(text.size());
+    if (rest.empty()) break;
+
+    const std::size_t close = rest.find(']');
+    if (close == std::string_view::npos) return malformed(whole);
+    TRY(read_ranges(rest.substr(1, close - 1), whole, entry));
+    rest.remove_prefix(close + 1);
   }
-  return hosts;
+  if (entry.width > kMaxEntryWidth) return malformed(whole);
+  return entry;
 }
 
-Result<Hosts> expand_entry(std::string_view entry) {
-  Result<Hosts> hosts = Hosts{""};
-  for (std::string_view rest = entry; hosts && !rest.empty();) {
-    if (rest.front() == '[') {
-      const std::size_t close = rest.find(']');
-      if (close == std::string_view::npos) return malformed(entry);
-      const auto numbers = expand_numbers(rest.substr(1, close - 1), entry);
-      TRY(numbers);
-      hosts = append_each(*hosts, *numbers, entry);
-      rest.remove_prefix(close + 1);
-    } else {
-      const std::string literal(rest.substr(0, rest.find('[')));
-      if (literal.contains(']')) return malformed(entry);
-      hosts = append_each(*hosts, {literal}, entry);
-      rest.remove_prefix(literal.size());
+void add_names(Hosts& hosts, std::string stem, std::span<const EntryPart> parts) {
+  if (!parts.empty()) stem += parts.front().text;
+  if (parts.empty() || parts.front().ranges.empty()) {
+    hosts.push_back(std::move(stem));
+    return;
+  }
+  for (const NumberRange& range : parts.front().ranges) {
+    for (std::uint64_t number = range.first; number <= range.last; ++number) {
+      add_names(hosts, fmt::format("{}{:0{}}", stem, number, range.width), parts.subspan(1));
     }
   }
-  return hosts;
 }
 
 std::size_t entry_length(std::string_view list) {
@@ -123,13 +145,15 @@ std::string fold_numbers(std::span<const NumberedHost> hosts) {
 
 Result<Hosts> expand_hosts(std::string_view list) {
   Hosts hosts;
+  std::uint64_t bytes = 0;
   while (!list.empty()) {
     const std::size_t length = entry_length(list);
     if (length > 0) {
-      const auto more = expand_entry(list.substr(0, length));
-      TRY(more);
-      if (hosts.size() + more->size() > kMaxHostsInList) return too_many();
-      hosts.insert(hosts.end(), more->begin(), more->end());
+      const auto entry = read_entry(list.substr(0, length));
+      TRY(entry);
+      bytes += entry->count * entry->width;
+      if (hosts.size() + entry->count > kMaxHostsInList || bytes > kMaxListBytes) return too_many();
+      add_names(hosts, {}, entry->parts);
     }
     list.remove_prefix(std::min(length + 1, list.size()));
   }

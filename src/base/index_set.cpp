@@ -28,6 +28,45 @@ void append_members(const IndexSet::Run& run, std::vector<std::uint32_t>& indice
   }
 }
 
+// The index is above all that the runs have.
+void append_index(std::vector<IndexSet::Run>& runs, std::uint32_t index) {
+  IndexSet::Run* const run = runs.empty() ? nullptr : &runs.back();
+  if (run && (run->size() == 1 || index - run->last == run->step)) {
+    run->step = index - std::exchange(run->last, index);
+  } else {
+    runs.push_back({index, index, 1});
+  }
+}
+
+// As if its members were appended one by one. After three of them, the last run has its step.
+void append_run(std::vector<IndexSet::Run>& runs, const IndexSet::Run& run) {
+  for (std::uint32_t count = 0; count < std::min(run.size(), 3U); ++count) {
+    append_index(runs, run.first + (count * run.step));
+  }
+  runs.back().last = run.last;
+}
+
+// Runs that overlap are gone through member by member, so there is a bound on how many they may have.
+std::optional<IndexSet> union_of(std::span<const IndexSet::Run> overlapping) {
+  std::uint64_t members = 0;
+  for (const IndexSet::Run& run : overlapping) {
+    members += run.size();
+  }
+  if (members > std::uint64_t{4} * IndexSet::kMaxIndex) return std::nullopt;
+
+  std::vector<bool> is_member(std::ranges::max(overlapping, {}, &IndexSet::Run::last).last + 1);
+  for (const IndexSet::Run& run : overlapping) {
+    for (std::uint32_t index = run.first; index <= run.last; index += run.step) {
+      is_member[index] = true;
+    }
+  }
+  std::vector<IndexSet::Run> runs;
+  for (std::uint32_t index = 0; index < is_member.size(); ++index) {
+    if (is_member[index]) append_index(runs, index);
+  }
+  return IndexSet::from_runs(std::move(runs));
+}
+
 }  // namespace
 
 std::optional<IndexSet> IndexSet::parse(std::string_view text) {
@@ -41,14 +80,13 @@ std::optional<IndexSet> IndexSet::parse(std::string_view text) {
   }
   if (runs.size() == 1) return from_runs(std::move(runs));
 
-  std::vector<std::uint32_t> indices;
+  std::ranges::sort(runs, {}, &Run::first);
+  IndexSet set;
   for (const Run& run : runs) {
-    append_members(run, indices);
-    if (indices.size() > std::size_t{4} * kMaxIndex) return std::nullopt;
+    if (!set.empty() && run.first <= set.back()) return union_of(runs);
+    append_run(set.runs_, run);
   }
-  std::ranges::sort(indices);
-  indices.erase(std::ranges::unique(indices).begin(), indices.end());
-  return from_sorted(indices);
+  return set;
 }
 
 std::optional<IndexSet> IndexSet::from_runs(std::vector<Run> runs) {
@@ -66,12 +104,7 @@ std::optional<IndexSet> IndexSet::from_runs(std::vector<Run> runs) {
 IndexSet IndexSet::from_sorted(std::span<const std::uint32_t> indices) {
   IndexSet set;
   for (const std::uint32_t index : indices) {
-    Run* const run = set.empty() ? nullptr : &set.runs_.back();
-    if (run && (run->size() == 1 || index - run->last == run->step)) {
-      run->step = index - std::exchange(run->last, index);
-    } else {
-      set.runs_.push_back({index, index, 1});
-    }
+    append_index(set.runs_, index);
   }
   return set;
 }

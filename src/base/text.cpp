@@ -105,6 +105,7 @@ std::optional<std::string_view> closest_word(std::string_view word, std::span<co
   std::optional<std::string_view> best;
   std::size_t best_distance = word.size() / 4 + 2;
   for (const std::string_view candidate : candidates) {
+    if (word.size() >= candidate.size() + best_distance) continue;
     const std::size_t distance = edit_distance(word, candidate);
     if (distance < best_distance) {
       best = candidate;

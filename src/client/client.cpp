@@ -1,11 +1,10 @@
 #include "client/client.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cerrno>
 
 #include "base/text.hpp"
+#include "model/bounds.hpp"
 #include "os/frames.hpp"
 #include "os/host.hpp"
 #include "os/unix_socket.hpp"
@@ -75,9 +74,7 @@ Result<Reply> Client::exchange(Request request) const {
   if (directly_) return directly_(std::move(request));
   const bool is_change = std::holds_alternative<Change>(request);
   const std::string call = wire::encode(wire::Call{.key = os::random_key(), .request = std::move(request)});
-  if (call.size() > wire::kMaxCallBytes) {
-    return fail(Errc::too_large, fmt::format("the request is larger than {} bytes", wire::kMaxCallBytes));
-  }
+  TRY(check_count("a request", call.size(), wire::kMaxCallBytes, "bytes"));
 
   const Duration deadline = os::uptime() + patience_.value_or(default_patience(is_change));
   bool maybe_done = false;
@@ -95,6 +92,7 @@ Result<Reply> Client::exchange(Request request) const {
         return fail(Errc::outcome_unknown, "the controller did not answer, and may have carried out the request",
                     "look at the queue before you repeat it");
       }
+      if (is_too_many_requests(reply.error())) return reply;
       return fail(Errc::unreachable, reply.error().problem,
                   "start the cluster with 'slipway up', or source DIR/env of the one that you mean");
     }

@@ -8,12 +8,15 @@
 #include "base/saved_text.hpp"
 #include "base/text.hpp"
 #include "config/statement.hpp"
+#include "model/bounds.hpp"
 
 namespace slipway::config {
 namespace {
 
 constexpr std::size_t kMaxIncludeDepth = 16;
 constexpr std::size_t kMaxIncludes = 10'000;
+constexpr std::size_t kMaxSourceBytes = 8 << 20;
+constexpr std::size_t kMaxSourceLines = 500'000;
 
 // The file that the row includes, if it is an Include line.
 std::optional<std::string> included_name(std::string_view row) {
@@ -30,6 +33,9 @@ class Includer {
   Result<> add_file(const std::string& path) {
     const auto text = read_(path);
     TRY(text);
+    bytes_ += text->size();
+    lines_ += std::max(std::ranges::count(*text, '\n'), std::ranges::count(*text, '\r'));
+    TRY(check_size());
     if (const Result<> checked = check_is_text(*text); !checked) {
       findings_.error({path, 1}, checked.error());
       return {};
@@ -41,6 +47,7 @@ class Includer {
       } else {
         source_.push_back(std::move(row));
       }
+      if (!check_size()) break;
     }
     open_files_.pop_back();
     return {};
@@ -66,7 +73,7 @@ class Includer {
 
     TRY(check_nesting(path));
     const auto added = add_file(path);
-    if (added) return {};
+    if (added || !check_size()) return added;
     if (!check_nesting(fallback) || !add_file(fallback)) {
       return fail(Errc::system, added.error().problem, "correct the path, or remove the Include line");
     }
@@ -78,10 +85,18 @@ class Includer {
     if (contains(open_files_, path)) {
       return fail(Errc::invalid_input, fmt::format("{} includes itself", path), "remove this Include line");
     }
-    if (open_files_.size() > kMaxIncludeDepth || ++includes_ > kMaxIncludes) {
-      return fail(Errc::too_large, "there are too many nested includes", "look for files that include each other");
+    if (open_files_.size() > kMaxIncludeDepth) {
+      return fail(Errc::too_large, fmt::format("there are too many nested includes: {} at most", kMaxIncludeDepth),
+                  "look for files that include each other");
     }
-    return {};
+    ++includes_;
+    return check_size();
+  }
+
+  Result<> check_size() const {
+    TRY(check_count("a configuration", includes_, kMaxIncludes, "Include lines"));
+    TRY(check_count("a configuration", lines_, kMaxSourceLines, "lines"));
+    return check_count("a configuration", bytes_, kMaxSourceBytes, "bytes");
   }
 
   std::string cluster_name() const {
@@ -95,6 +110,8 @@ class Includer {
   Source source_;
   std::vector<std::string> open_files_;
   std::size_t includes_ = 0;
+  std::size_t bytes_ = 0;
+  std::size_t lines_ = 0;
 };
 
 }  // namespace

@@ -1,6 +1,4 @@
 // The Engine's handling of each kind of change that a command can ask for.
-#include <fmt/core.h>
-
 #include "controller/engine.hpp"
 #include "grid/translate.hpp"
 #include "os/host.hpp"
@@ -26,6 +24,7 @@ Result<> Engine::recall(const Dependencies& dependencies, Instant now) {
     if (by_task && !whole_families.insert(condition.job).second) continue;
     const auto jobs = history_->find_jobs(condition.job, by_task ? Scope::family : Scope::record);
     TRY(jobs);
+    if (jobs->empty() && !cluster_.knows({condition.job})) break;  // The core will refuse it.
     recalled.insert(recalled.end(), jobs->begin(), jobs->end());
   }
   cluster_.recall(recalled, now);
@@ -35,10 +34,6 @@ Result<> Engine::recall(const Dependencies& dependencies, Instant now) {
 Result<Submitted> Engine::carry_out(const Caller& caller, SubmitJob& request) {
   std::string script = std::move(request.script);
   std::string environment = wire::encode(std::exchange(request.environment, {}));
-  if (script.size() > kMaxScriptBytes || environment.size() > kMaxEnvironmentBytes) {
-    return fail(Errc::too_large, fmt::format("a script may have {} bytes, and an environment {}", kMaxScriptBytes,
-                                             kMaxEnvironmentBytes));
-  }
   const Key script_key = request.spec.script = net::digest_of(script);
   const Key environment_key = request.spec.environment = net::digest_of(environment);
   const bool is_real = !request.test_only;
@@ -75,9 +70,6 @@ Result<JobsChanged> Engine::carry_out(const Caller& caller, UpdateJobs request) 
   if (!request.update.environment) return cluster_.update(caller, request, now);
 
   std::string environment = wire::encode(*request.update.environment);
-  if (environment.size() > kMaxEnvironmentBytes) {
-    return fail(Errc::too_large, fmt::format("an environment may have {} bytes", kMaxEnvironmentBytes));
-  }
   request.update.environment_key = net::digest_of(environment);
   JobsChanged changed = cluster_.update(caller, request, now);
   if (changed.count != 0) keep_payload(*request.update.environment_key, std::move(environment));

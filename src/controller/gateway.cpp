@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "model/bounds.hpp"
 #include "os/host.hpp"
 #include "os/log.hpp"
-#include "wire/calls.hpp"
 
 namespace slipway::controller {
 namespace {
@@ -47,6 +47,7 @@ void Gateway::deliver(const Encoded& outgoing) {
   if (outgoing.answers) engine_->statistics().call_answered({outgoing.session, *outgoing.answers});
   const auto session = sessions_.find(outgoing.session);
   if (session != sessions_.end()) session->second.channel->send(outgoing.message);
+  if (outgoing.answers) throttle_.answered({outgoing.session, *outgoing.answers});
 }
 
 void Gateway::announce(wire::Standing standing) {
@@ -118,21 +119,36 @@ Result<> Gateway::handle(Session& session, wire::RelayedCall& relayed) {
 Result<> Gateway::dispatch(Session& session, Ticket ticket, wire::RelayedCall& relayed) {
   auto caller = engine_->vouched_for(std::move(relayed.caller), *session.host);
   TRY(caller);
+  const Uid user = caller->identity.uid;
+  if (!caller->admin) TRY(throttle_.count(user, engine_->configuration().settings->max_request_rate, os::uptime()));
   auto call = wire::decode<wire::Call>(relayed.call);
   TRY(call);
   TRY(check_protocol(call->protocol, "command"));
-  const auto objection = intake_->objection(call->request, relayed.call.size());
+  const std::size_t size = relayed.call.size();
+  TRY(check_bounds(call->request, size));
+  const auto objection = intake_->objection(call->request, size);
   if (objection && !engine_->has_answered(*caller, call->key)) return fail(*objection);
   engine_->statistics().call_began(ticket, *caller, call->request);
-  if (auto* const query = std::get_if<Query>(&call->request)) {
-    ask_reader(ticket, *std::move(caller), std::move(*query));
-  } else if (const auto* const inquiry = std::get_if<Inquiry>(&call->request)) {
-    if (const auto* const measure = std::get_if<MeasureJob>(inquiry)) return ask_node(ticket, *caller, *measure);
-    if (const auto* const examine = std::get_if<ExamineHost>(inquiry)) return ask_agent(ticket, *caller, *examine);
-    engine_->inquire(ticket, *caller, *inquiry);
+
+  const auto lane = Throttle::lane_of(user, call->request);
+  if (!lane || throttle_.enter(*lane, ticket)) return route(ticket, *std::move(caller), *std::move(call));
+  // It waits as bytes, which take less room.
+  return throttle_.wait(*lane, ticket, size, [this, ticket, caller = *caller, bytes = std::move(relayed.call)] {
+    const Result<> routed = route(ticket, caller, *wire::decode<wire::Call>(bytes));
+    if (!routed) loop_->post([this, refusal = encode_reply(ticket, routed.error())] { deliver(refusal); });
+  });
+}
+
+Result<> Gateway::route(Ticket ticket, Caller caller, wire::Call call) {
+  if (auto* const query = std::get_if<Query>(&call.request)) {
+    ask_reader(ticket, std::move(caller), std::move(*query));
+  } else if (const auto* const inquiry = std::get_if<Inquiry>(&call.request)) {
+    if (const auto* const measure = std::get_if<MeasureJob>(inquiry)) return ask_node(ticket, caller, *measure);
+    if (const auto* const examine = std::get_if<ExamineHost>(inquiry)) return ask_agent(ticket, caller, *examine);
+    engine_->inquire(ticket, caller, *inquiry);
     on_news_();
   } else {
-    return carry_out(ticket, *std::move(caller), call->key, std::get<Change>(std::move(call->request)));
+    return carry_out(ticket, std::move(caller), call.key, std::get<Change>(std::move(call.request)));
   }
   return {};
 }

@@ -10,7 +10,9 @@
 #include "controller/intake.hpp"
 #include "controller/reader.hpp"
 #include "controller/site_policy.hpp"
+#include "controller/throttle.hpp"
 #include "net/channel.hpp"
+#include "wire/calls.hpp"
 
 namespace slipway::controller {
 
@@ -66,6 +68,7 @@ class Gateway {
   Result<> handle(Session& session, const wire::AskStanding& request);
   Result<> handle(Session& session, const wire::Leave& request);
   Result<> dispatch(Session& session, Ticket ticket, wire::RelayedCall& relayed);
+  Result<> route(Ticket ticket, Caller caller, wire::Call call);
   void ask_reader(Ticket ticket, Caller caller, Query query);
   Result<> carry_out(Ticket ticket, Caller caller, Key key, Change change);
   Result<> ask_node(Ticket ticket, const Caller& caller, const MeasureJob& query);
@@ -81,6 +84,7 @@ class Gateway {
   net::Callback on_news_;
   SitePolicy site_policy_;
   Forecaster forecaster_;
+  Throttle throttle_;
   wire::Standing standing_{.leads = true};
   std::uint64_t sessions_opened_ = 0;
   std::uint64_t questions_asked_ = 0;

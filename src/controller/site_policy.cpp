@@ -37,7 +37,7 @@ void SitePolicy::screen(Ticket ticket, Caller caller, Key key, Change change) {
   const CaseId id{caller.identity.uid, key};
   const auto [entry, is_new] = cases_.try_emplace(id, Case{{}, std::move(caller), std::move(change), os::uptime()});
   entry->second.tickets.push_back(ticket);
-  if (is_new) waiting_.push_back(id);
+  if (is_new) waiting_.insert(id);
   hear_waiting_cases();
 }
 
@@ -45,8 +45,11 @@ void SitePolicy::hear_waiting_cases() {
   while (!waiting_.empty()) {
     LuaProcess* const process = idle_process();
     if (!process) return;
-    const CaseId id = waiting_.front();
-    waiting_.pop_front();
+    auto next = waiting_.upper_bound(last_heard_);
+    if (next == waiting_.end()) next = waiting_.begin();
+    const CaseId id = *next;
+    waiting_.erase(next);
+    last_heard_ = id.first;
     hear(id, *process);
   }
 }
@@ -73,7 +76,7 @@ void SitePolicy::record(CaseId id, wire::Ruling ruling) {
   Case& current = cases_.at(id);
   current.rulings.push_back(std::move(ruling));
   if (current.rulings.size() < question_count(current.change)) {
-    waiting_.push_back(id);
+    waiting_.insert(id);
     return;
   }
   for (const Ticket ticket : current.tickets) {

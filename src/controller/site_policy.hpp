@@ -1,6 +1,5 @@
 #pragma once
 
-#include <deque>
 #include <list>
 #include <map>
 #include <optional>
@@ -43,7 +42,8 @@ class SitePolicy {
   Engine* engine_;
   net::Callback on_news_;
   std::map<CaseId, Case> cases_;
-  std::deque<CaseId> waiting_;
+  std::multimap<Uid, Key> waiting_;  // Users take turns, and each one's cases are heard in order.
+  Uid last_heard_{};
   LuaProcess::Briefing briefing_;
   std::uint64_t briefed_version_ = 0;
   std::optional<Worker> reaper_;

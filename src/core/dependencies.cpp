@@ -6,11 +6,10 @@
 
 #include "core/lifecycle.hpp"
 #include "core/predecessors.hpp"
+#include "model/bounds.hpp"
 
 namespace slipway::core {
 namespace {
-
-constexpr std::size_t kMaxConditions = 100'000;
 
 // How far the job, task or whole array that a condition names has come.
 struct Progress {
@@ -104,9 +103,7 @@ void split_off_counterparts(State& state, JobId dependent, const Job& finished) 
 Result<Dependencies> prepare_dependencies(const State& state, const Job& dependent, Dependencies dependencies,
                                           std::span<const Predecessor> predecessors) {
   TRY(add_predecessors(state, dependent, predecessors, dependencies));
-  if (dependencies.conditions.size() > kMaxConditions) {
-    return fail(Errc::invalid_dependency, fmt::format("a job may have at most {} dependencies", kMaxConditions));
-  }
+  TRY(check_count("a job", dependencies.conditions.size(), kMaxDependencies, "dependencies"));
   for (Dependency& condition : dependencies.conditions) {
     condition = {condition.kind, condition.job, condition.task, condition.delay, condition.any_outcome};
     if (condition.kind == DependencyKind::singleton) continue;

@@ -82,7 +82,9 @@ std::optional<Fault> Connection::admit_body() {
   Request& request = reader_->request();
   std::error_code ignored;
   request.peer = socket_.remote_endpoint(ignored).address().to_string();
-  if (auto fault = reader_->limit_body(service_->body_limit(request))) return fault;
+  const auto limit = service_->body_limit(request);
+  if (!limit) return Fault{Status::too_many_requests, "too many of your large requests are under way"};
+  if (auto fault = reader_->limit_body(*limit)) return fault;
   if (equals_ignoring_case(request.header("expect"), "100-continue")) send("HTTP/1.1 100 Continue\r\n\r\n");
   be_patient();
   return std::nullopt;

@@ -11,8 +11,8 @@
 namespace slipway::http {
 
 struct Service {
-  // Given a request with no body yet.
-  std::function<std::size_t(const Request& head)> body_limit;
+  // Given a request with no body yet. Nothing if its sender has too many under way.
+  std::function<std::optional<std::size_t>(Request& head)> body_limit;
   // The connection reads no other request until this one is answered.
   std::function<void(Request request, std::shared_ptr<Exchange> exchange)> serve;
   // The answer to what cannot be read.

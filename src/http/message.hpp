@@ -48,7 +48,8 @@ struct Request {
   Target target;
   std::map<std::string, std::string> headers;  // The names are in lower case.
   std::string body;
-  std::string peer;  // Its IP address.
+  std::string peer;                   // Its IP address.
+  std::shared_ptr<const void> claim;  // For the service, which can tell by it how many requests are still about.
 
   // Empty if it is missing.
   std::string_view header(const std::string& name) const;

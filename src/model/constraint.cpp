@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "base/text.hpp"
+#include "model/bounds.hpp"
 
 namespace slipway {
 namespace {
@@ -13,10 +14,25 @@ namespace {
 using Choice = Constraint::Choice;
 
 constexpr std::size_t kMaxEntries = 1024;
+constexpr std::size_t kMaxNames = 8192;  // In all entries together.
 constexpr int kMaxDepth = 8;
 
 Choice any_node() {
   return Choice(1);
+}
+
+std::size_t names_in(const Choice& choice) {
+  std::size_t count = 0;
+  for (const auto& entry : choice) {
+    count += entry.size();
+  }
+  return count;
+}
+
+bool is_too_large(const Choice& left, const Choice& right, bool either) {
+  if (either) return left.size() + right.size() > kMaxEntries || names_in(left) + names_in(right) > kMaxNames;
+  return left.size() * right.size() > kMaxEntries ||
+         (names_in(left) * right.size()) + (names_in(right) * left.size()) > kMaxNames;
 }
 
 Choice both(const Choice& left, const Choice& right) {
@@ -37,15 +53,22 @@ class Parser {
   std::optional<Constraint> parse() {
     const auto common = rest_.empty() ? any_node() : expression(0);
     if (!common || !rest_.empty()) return std::nullopt;
-    if (matching_.empty()) matching_.push_back(any_node());
-    if (matching_.size() * common->size() > kMaxEntries) return std::nullopt;
-    for (const Choice& choice : matching_) {
-      result_.alternatives.push_back(both(*common, choice));
+    if (matching_.empty()) matching_ = any_node();
+    if (stops_at(is_too_large(*common, matching_, false))) return std::nullopt;
+    for (const auto& entry : matching_) {
+      result_.alternatives.push_back(both(*common, {entry}));
     }
     return result_;
   }
 
+  bool met_limit() const { return met_limit_; }
+
  private:
+  bool stops_at(bool is_past_limit) {
+    met_limit_ = met_limit_ || is_past_limit;
+    return is_past_limit;
+  }
+
   bool take(char c) {
     if (!rest_.starts_with(c)) return false;
     rest_.remove_prefix(1);
@@ -64,7 +87,7 @@ class Parser {
       const bool either = take('|');
       if (!either && !take('&') && !take(',')) break;
       const auto right = counted(depth);
-      if (!right || left->size() * (right->size() + 1) > kMaxEntries) return std::nullopt;
+      if (!right || stops_at(is_too_large(*left, *right, either))) return std::nullopt;
       if (either) {
         left->insert(left->end(), right->begin(), right->end());
       } else {
@@ -85,7 +108,7 @@ class Parser {
   }
 
   std::optional<Choice> term(int depth) {
-    if (depth > kMaxDepth) return std::nullopt;
+    if (stops_at(depth > kMaxDepth)) return std::nullopt;
     if (take('(')) {
       auto inner = expression(depth + 1);
       return take(')') ? inner : std::nullopt;
@@ -93,9 +116,7 @@ class Parser {
     if (take('[')) {
       const auto inner = expression(depth + 1);
       if (!inner || !take(']') || !matching_.empty()) return std::nullopt;
-      for (const auto& entry : *inner) {
-        matching_.push_back(Choice{entry});
-      }
+      matching_ = *inner;
       return any_node();
     }
     const std::string name(word());
@@ -105,14 +126,22 @@ class Parser {
   }
 
   std::string_view rest_;
-  std::vector<Choice> matching_;
+  Choice matching_;
+  bool met_limit_ = false;
   Constraint result_;
 };
 
 }  // namespace
 
 Result<Constraint> Constraint::parse(std::string_view text) {
-  if (auto constraint = Parser(text).parse()) return *std::move(constraint);
+  TRY(check_length("a constraint", text));
+  Parser parser(text);
+  if (auto constraint = parser.parse()) return *std::move(constraint);
+  if (parser.met_limit()) {
+    return fail(Errc::too_large,
+                fmt::format("a constraint may nest {} deep, and multiply out to {} choices of {} names", kMaxDepth,
+                            kMaxEntries, kMaxNames));
+  }
   return fail(Errc::invalid_feature, fmt::format("'{}' is not a valid constraint", text),
               "join features with & or |, as in \"(a100|h100)&ib\"");
 }

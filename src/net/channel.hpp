@@ -17,6 +17,8 @@ class Channel {
   struct Handlers {
     std::function<void(std::string_view message)> on_message;
     std::function<void(const std::string& why)> on_close;
+    // May be left out. Is called each time that more has come of a message that is not yet whole, even of one too long.
+    std::function<void(std::size_t length)> on_part;
   };
 
   virtual ~Channel() = default;

@@ -78,11 +78,10 @@ class Pump : public std::enable_shared_from_this<Pump<Stream>> {
   void deliver() {
     std::string_view rest = received_;
     for (auto length = os::frame_length(rest); length && !abandoned_; length = os::frame_length(rest)) {
-      if (*length > limit_) {
-        fail("a message is too large");
-        return;
-      }
-      if (rest.size() < os::kFrameHeaderBytes + *length) break;
+      const bool is_whole = rest.size() >= os::kFrameHeaderBytes + *length;
+      if (!is_whole && handlers_.on_part) handlers_.on_part(*length);
+      if (*length > limit_ && !abandoned_) fail("a message is too large");
+      if (!is_whole || abandoned_) break;
       handlers_.on_message(rest.substr(os::kFrameHeaderBytes, *length));
       rest.remove_prefix(os::kFrameHeaderBytes + *length);
     }

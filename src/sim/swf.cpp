@@ -10,12 +10,14 @@
 
 #include "base/saved_text.hpp"
 #include "base/text.hpp"
+#include "model/bounds.hpp"
 
 namespace slipway::sim {
 namespace {
 
 constexpr std::string_view kBlanks = " \t\r";
 constexpr std::string_view kNoRequestedTime = "no requested time";
+constexpr std::size_t kMaxTraceLines = 20'000'000;
 
 // The first twelve of a record's eighteen fields. In any of them, -1 means unknown.
 enum Field : std::uint8_t {
@@ -206,6 +208,7 @@ std::string with_wait(std::string_view line, std::string_view wait) {
 }  // namespace
 
 Result<Workload> read_trace(std::string_view text, const TraceOptions& options) {
+  TRY(check_count("a trace", std::ranges::count(text, '\n'), kMaxTraceLines, "lines"));
   const Contents contents = read_lines(text);
   const std::uint32_t processors = processors_of(contents);
   Workload workload{.recorded_cpus = processors};

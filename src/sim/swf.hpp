@@ -13,7 +13,7 @@ struct TraceOptions {
   std::optional<Seconds> default_time;      // For jobs with no requested time, which are otherwise skipped.
 };
 
-// Fails only if no job is left to simulate.
+// Fails only if it has too many lines, or no job is left to simulate.
 Result<Workload> read_trace(std::string_view text, const TraceOptions& options);
 
 // The same text with each record's wait replaced: by -1, which means unknown, where the job was skipped.

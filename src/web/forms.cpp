@@ -5,6 +5,7 @@
 
 #include "base/host_list.hpp"
 #include "cli/slurm/display/job_text.hpp"
+#include "model/bounds.hpp"
 #include "model/file_pattern.hpp"
 
 namespace slipway::web {
@@ -106,7 +107,7 @@ http::Status status_of(const Error& error) {
       return http::Status::internal_error;
     case unreachable:
     case outcome_unknown:
-      return http::Status::unavailable;
+      return is_too_many_requests(error) ? http::Status::too_many_requests : http::Status::unavailable;
     default:
       return http::Status::unprocessable;
   }

@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include "base/text.hpp"
 #include "net/certificates.hpp"
 #include "os/host.hpp"
 #include "web/api/routes.hpp"
@@ -13,6 +14,7 @@ namespace {
 
 constexpr std::size_t kLargestBody = kMaxScriptBytes + kMaxEnvironmentBytes;
 constexpr std::size_t kLargestBodyOfAStranger = 64 << 10;
+constexpr long kMostUploadsOfAUser = 32;
 constexpr Uid kStranger{UINT32_MAX};
 
 // What comes meanwhile goes out together.
@@ -47,7 +49,7 @@ class Site final : public Server {
   // Tells whether it is turned on.
   Result<bool> open(const os::ClusterDir& dir, const Options& options) {
     const http::Service service{
-        .body_limit = [this](const auto& head) { return visitor_of(head) ? kLargestBody : kLargestBodyOfAStranger; },
+        .body_limit = [this](http::Request& head) { return body_limit(head); },
         .serve = [this](auto request, auto exchange) { serve(std::move(request), std::move(exchange)); },
         .refusal = [](http::Status status, const std::string& cause) { return refusal(status, cause); },
         .always = safety_headers()};
@@ -83,6 +85,19 @@ class Site final : public Server {
     auto visitor = access && !secret.empty() ? access->visitor_with(net::digest_of(secret), os::now()) : std::nullopt;
     if (visitor) visitor->caller.host = request.peer;
     return visitor;
+  }
+
+  // A body is kept in memory from its first byte until the request is done with, so large ones are counted.
+  std::optional<std::size_t> body_limit(http::Request& head) {
+    const auto visitor = visitor_of(head);
+    const std::size_t length = parse_number<std::size_t>(head.header("content-length")).value_or(0);
+    const bool may_be_large = length > kLargestBodyOfAStranger || !head.header("transfer-encoding").empty();
+    if (!visitor || !may_be_large) return kLargestBodyOfAStranger;
+    std::shared_ptr<const void>& uploads = uploads_[visitor->token.owner.uid];
+    if (!uploads) uploads = std::make_shared<char>();
+    if (uploads.use_count() > kMostUploadsOfAUser) return std::nullopt;
+    head.claim = uploads;
+    return kLargestBody;
   }
 
   void serve(http::Request request, std::shared_ptr<http::Exchange> exchange) {
@@ -157,6 +172,7 @@ class Site final : public Server {
   net::Timer round_timer_{loop_};
   bool has_round_ahead_ = false;
   bool is_refreshing_ = false;
+  std::map<Uid, std::shared_ptr<const void>> uploads_;
   Workers workers_;
   std::thread thread_;
 };

@@ -10,6 +10,9 @@ void fields(auto& f, Call& call) {
   f(3, call.request);
 }
 
+template <>
+inline constexpr bool kComesFromUsers<Call> = true;
+
 WIRE_TYPE(Call);
 WIRE_TYPE(Reply);
 

@@ -115,6 +115,9 @@ void fields(auto& f, TasksFinished& finished) {
   f(2, finished.detail);
 }
 
+template <>
+inline constexpr bool kComesFromUsers<ToTasks> = true;
+
 WIRE_TYPE(OpenStream);
 WIRE_TYPE(BetweenAgents);
 WIRE_TYPE(ToTasks);

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "cli/common/bounds.hpp"
 #include "os/host.hpp"
 
 namespace slipway::cli {
@@ -82,6 +83,7 @@ Result<ScannedArguments> scan_arguments(std::span<const OptionSyntax> table, Arg
     const auto row =
         found >= kFirstRow ? found - kFirstRow : std::ranges::find(table, found, &OptionSyntax::letter) - table.begin();
     scanned.options.push_back({static_cast<std::size_t>(row), optarg ? optarg : ""});
+    TRY(check_option_count(scanned.options.size()));
   }
   scanned.operands.assign(argv.begin() + optind, argv.begin() + argc);
   return scanned;

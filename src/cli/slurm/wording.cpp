@@ -1,6 +1,7 @@
 #include "cli/slurm/wording.hpp"
 
 #include "cli/common/console.hpp"
+#include "model/bounds.hpp"
 
 namespace slipway::cli::slurm {
 namespace {
@@ -111,7 +112,7 @@ std::string_view slurm_text(Errc code) {
 
 std::string error_text(const Error& error) {
   const std::string_view text = slurm_text(error.code);
-  return text.empty() ? error.problem : std::string(text);
+  return text.empty() || is_too_many_requests(error) ? error.problem : std::string(text);
 }
 
 bool has_slurm_text(Errc code) {

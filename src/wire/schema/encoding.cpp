@@ -44,8 +44,13 @@ void Writer::close(std::size_t start) {
   protozero::add_varint_to_buffer(&bytes_[start - 1], length);
 }
 
-Reader::Reader(std::string_view bytes) : reader_(bytes.data(), bytes.size()) {
+Reader::Reader(std::string_view bytes, std::size_t* room) : reader_(bytes.data(), bytes.size()), room_(room) {
   advance();
+}
+
+void Reader::take_room(std::size_t bytes) {
+  if (bytes > *room_) throw OutOfRoom();
+  *room_ -= bytes;
 }
 
 // Up to a bound, since a few bytes of a message can stand for a large element.

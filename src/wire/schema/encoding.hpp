@@ -65,6 +65,14 @@ T from_varint(std::uint64_t number) {
 // Thrown and caught within decode().
 struct Malformed : protozero::exception {};
 struct UnknownAlternative : protozero::exception {};
+struct OutOfRoom : protozero::exception {};
+
+// Two bytes of a message can stand for a large element. So the lists of one that any user can send have this much
+// memory.
+constexpr std::size_t kRoomForAUsersLists = 64 << 20;
+
+template <class Value>
+inline constexpr bool kComesFromUsers = false;
 
 class Writer {
  public:
@@ -126,13 +134,15 @@ class Writer {
 
 class Reader {
  public:
-  explicit Reader(std::string_view bytes);
+  // The elements of lists are taken out of `room`, if there is one.
+  explicit Reader(std::string_view bytes, std::size_t* room = nullptr);
 
   template <class T>
   void operator()(Tag tag, T& value) {
     if constexpr (kIsA<T, std::vector>) {
       if (seek(tag)) value.reserve(repeats());
       while (seek(tag)) {
+        if (room_) take_room(sizeof(typename T::value_type));
         field(value.emplace_back());
       }
     } else if constexpr (kIsA<T, std::optional>) {
@@ -181,7 +191,7 @@ class Reader {
     } else if constexpr (std::is_same_v<T, std::string>) {
       value = text();
     } else {
-      Reader(text()).message(value);
+      Reader(text(), room_).message(value);
     }
   }
 
@@ -191,12 +201,14 @@ class Reader {
     if (!known) throw UnknownAlternative();
   }
 
+  void take_room(std::size_t bytes);
   std::size_t repeats() const;
   void advance();
   void skip_to(Tag tag);
   std::uint64_t varint();
 
   protozero::pbf_reader reader_;
+  std::size_t* room_;
   Tag next_ = 0;
 };
 
@@ -217,8 +229,11 @@ template <class Value>
 Result<Value> decode(std::string_view bytes) {
   try {
     Value value;
-    Reader(bytes).message(value);
+    std::size_t room = kRoomForAUsersLists;
+    Reader(bytes, kComesFromUsers<Value> ? &room : nullptr).message(value);
     return value;
+  } catch (const OutOfRoom&) {
+    return fail(Errc::too_large, "the lists in the request are too long");
   } catch (const UnknownAlternative&) {
     return fail(Errc::unsupported, "this version of Slipway does not know that kind of message",
                 "run the same version on every host");

@@ -50,6 +50,7 @@ struct Draft {
   bool is_soft = false;
   bool is_binary = false;
   bool exports_all = false;
+  std::size_t variable_bytes = 0;  // Of all that -v has given.
   std::optional<IndexSet::Run> tasks;
 
   JobSpec& spec() { return request.spec; }

@@ -6,6 +6,7 @@
 
 #include "base/saved_text.hpp"
 #include "base/text.hpp"
+#include "cli/common/bounds.hpp"
 #include "cli/gridengine/submit/paths.hpp"
 #include "cli/gridengine/syntax/option_files.hpp"
 #include "cli/gridengine/syntax/switches.hpp"
@@ -16,6 +17,8 @@
 
 namespace slipway::cli::gridengine {
 namespace {
+
+constexpr std::size_t kMaxOptionFiles = 100;
 
 // Two options say more than "must have argument".
 Error reword_scan_error(Error error, Arguments words) {
@@ -44,7 +47,7 @@ class OptionReader {
   std::vector<std::string> read_words(Arguments words, const Place& place, Operands operands) {
     auto scanned = scan_switches(syntax_, words, operands);
     if (!scanned) {
-      reading_.refusals.push_back({reword_scan_error(scanned.error(), words), Fault::syntax, place});
+      refuse(reword_scan_error(scanned.error(), words), Fault::syntax, place);
       return {};
     }
     bool is_soft = false;
@@ -52,6 +55,8 @@ class OptionReader {
       Choice choice{rows_[found.row], std::move(found.value), is_soft, place};
       if (choice.name() == "soft" || choice.name() == "hard") is_soft = choice.name() == "soft";
       take(std::move(choice));
+      check_size(place);
+      if (has_given_up_) break;
     }
     return std::move(scanned->operands);
   }
@@ -60,6 +65,7 @@ class OptionReader {
     for (const std::string_view line : split(text, '\n')) {
       ++place.line;
       if (!line.starts_with(prefix)) continue;
+      if (has_given_up_) return;
       const auto operands =
           read_words(split_option_line(with_plain_spaces(line.substr(prefix.size()))), place, Operands::anywhere);
       if (operands.empty()) continue;
@@ -73,6 +79,8 @@ class OptionReader {
       refuse({.problem = fmt::format("option file {} includes itself", place.file)}, Fault::syntax, place);
       return;
     }
+    give_up_unless(check_count("a job", ++files_read_, kMaxOptionFiles, "files of options"), place);
+    if (has_given_up_) return;
     const auto text = os::read_text_file(place.file, kMaxScriptBytes);
     if (!text) {
       reading_.refusals.push_back(refuse_file(text.error(), place));
@@ -120,12 +128,24 @@ class OptionReader {
 
   void refuse(Error error, Fault fault, const Place& place) {
     reading_.refusals.push_back({std::move(error), fault, place});
+    check_size(place);
+  }
+
+  void check_size(const Place& place) {
+    give_up_unless(check_option_count(reading_.choices.size() + reading_.refusals.size()), place);
+  }
+
+  void give_up_unless(const Result<>& checked, const Place& place) {
+    if (checked || std::exchange(has_given_up_, true)) return;
+    reading_.refusals.push_back({checked.error(), Fault::syntax, place});
   }
 
   Submitter submitter_;
   std::vector<const JobOption*> rows_;
   std::vector<OptionSyntax> syntax_;
   std::vector<std::string> open_files_;
+  std::size_t files_read_ = 0;
+  bool has_given_up_ = false;
   Reading reading_;
 };
 

@@ -35,7 +35,13 @@ Failure reject(std::string problem, std::string remedy) {
 Refusal refuse_file(const Error& error, const Place& place) {
   const int cause = errno;
   if (error.code == Errc::invalid_input) return {error, Fault::unreadable, place};
-  if (error.code == Errc::too_large || cause == EISDIR) {
+  if (error.code == Errc::too_large) {
+    return {
+        {.problem = fmt::format("error reading from file {}: it is larger than {} bytes", place.file, kMaxScriptBytes)},
+        Fault::unreadable,
+        place};
+  }
+  if (cause == EISDIR) {
     return {{.problem = fmt::format("error reading from file {}", place.file), .remedy = error.problem},
             Fault::unreadable,
             place};

@@ -11,6 +11,7 @@
 #include "cli/gridengine/submit/refusal.hpp"
 #include "cli/gridengine/submit/setters.hpp"
 #include "cli/gridengine/syntax/values.hpp"
+#include "model/bounds.hpp"
 #include "os/host.hpp"
 
 namespace slipway::cli::gridengine::setters {
@@ -90,6 +91,8 @@ Result<> variables(Draft& draft, std::string_view value) {
   }
   for (std::string& item : items) {
     if (!item.contains('=')) item += '=' + os::environment_variable(item.c_str()).value_or("");
+    draft.variable_bytes += item.size() + 1;
+    TRY(check_count("an environment", draft.variable_bytes, kMaxEnvironmentBytes, "bytes"));
     draft.request.environment.push_back(std::move(item));
   }
   return {};

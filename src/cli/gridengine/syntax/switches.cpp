@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
+#include "cli/common/bounds.hpp"
 
 namespace slipway::cli::gridengine {
 namespace {
@@ -55,6 +56,7 @@ Result<ScannedArguments> scan_switches(std::span<const OptionSyntax> table, Argu
     const auto count = count_value_words(*row, arguments);
     TRY(count);
     scanned.options.push_back({static_cast<std::size_t>(row - table.begin()), join(arguments.first(*count), " ")});
+    TRY(check_option_count(scanned.options.size()));
     arguments = arguments.subspan(*count);
   }
   scanned.operands.insert(scanned.operands.end(), arguments.begin(), arguments.end());

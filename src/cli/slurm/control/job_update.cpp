@@ -43,7 +43,7 @@ Result<std::vector<std::string>> as_partitions(std::string_view text) {
 
 Result<std::vector<std::string>> as_nodes(std::string_view text) {
   auto nodes = expand_hosts(text);
-  if (!nodes) nodes.error().code = Errc::unknown_node;
+  if (!nodes && nodes.error().code != Errc::too_large) nodes.error().code = Errc::unknown_node;
   return nodes;
 }
 

@@ -45,12 +45,12 @@ Result<> set_hide(Options& options, std::string_view /*value*/) {
 
 Result<> set_letters(Options& options, std::string_view format) {
   options.layout = parse_letters(format == "%all" ? kAllFields : format);
-  return {};
+  return check_layout(*options.layout, kProgram.name);
 }
 
 Result<> set_field_names(Options& options, std::string_view format) {
   options.layout = equals_ignoring_case(format, "all") ? parse_letters(kAllFields) : parse_names(format);
-  return {};
+  return check_layout(*options.layout, kProgram.name);
 }
 
 Result<> set_interval(Options& options, std::string_view text) {

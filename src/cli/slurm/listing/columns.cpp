@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "cli/common/bounds.hpp"
 #include "cli/common/printable.hpp"
 #include "cli/common/unicode.hpp"
 #include "cli/slurm/display/cells.hpp"
@@ -51,6 +52,7 @@ Result<Columns> Columns::parse(std::string_view list, std::span<const Heading> k
   columns.delimiter_ = std::move(delimiter);
   for (const std::string& entry : split_list(list)) {
     if (!trim(entry).empty()) TRY(columns.add(trim(entry), known));
+    TRY(check_column_count(columns.columns_.size()));
   }
   return columns;
 }

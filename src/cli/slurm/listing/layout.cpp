@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "cli/common/bounds.hpp"
 
 namespace slipway::cli::slurm {
 namespace {
@@ -48,6 +49,12 @@ Layout parse_names(std::string_view format) {
   return layout;
 }
 
+Result<> check_layout(const Layout& layout, std::string_view program) {
+  Result<> checked = check_column_count(layout.columns.size());
+  if (!checked) checked.error().problem = std::string(program) + ": error: " + checked.error().problem;
+  return checked;
+}
+
 std::vector<SortKey> parse_sort_keys(std::string_view list, bool (*is_name)(std::string_view word)) {
   std::vector<SortKey> keys;
   bool descending = false;
@@ -57,7 +64,8 @@ std::vector<SortKey> parse_sort_keys(std::string_view list, bool (*is_name)(std:
     if (field == "-") {
       descending = true;
     } else if (field != "+" && field != ",") {
-      keys.push_back({std::string(field), std::exchange(descending, false)});
+      const SortKey key{std::string(field), std::exchange(descending, false)};
+      if (std::ranges::find(keys, key.field, &SortKey::field) == keys.end()) keys.push_back(key);
     }
     list.remove_prefix(field.size());
   }

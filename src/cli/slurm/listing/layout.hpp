@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/error.hpp"
 #include "cli/slurm/display/cells.hpp"
 
 namespace slipway::cli::slurm {
@@ -29,6 +30,9 @@ Layout parse_letters(std::string_view format);
 
 // -O: "JobID:.18 ,Name:|,State".
 Layout parse_names(std::string_view format);
+
+// Fails if it has too many columns, in the words of that program.
+Result<> check_layout(const Layout& layout, std::string_view program);
 
 struct SortKey {
   std::string field;

@@ -138,8 +138,9 @@ Result<> run_sprio(Arguments arguments) {
     return {};
   }
 
-  const Table table(factor_fields(), choose_layout(*options, priorities->settings),
-                    "sprio: error: Invalid job format specification: ");
+  const Layout layout = choose_layout(*options, priorities->settings);
+  TRY(check_layout(layout, kSprio.name));
+  const Table table(factor_fields(), layout, "sprio: error: Invalid job format specification: ");
   if (!options->no_header) table.print_header();
   const auto rows = make_rows(*options, *priorities);
   TRY(rows);

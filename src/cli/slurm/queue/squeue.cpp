@@ -40,7 +40,9 @@ Result<Listing> fetch_listing(const Options& options, const Selection& selection
 Result<> print_table(const Options& options, const Selection& selection, const Listing& listing,
                      const std::vector<SortKey>& keys) {
   const Fields<Row> fields = options.steps ? step_fields() : job_fields();
-  const Table table(fields, choose_layout(options),
+  const Layout layout = choose_layout(options);
+  TRY(check_layout(layout, kProgram.name));
+  const Table table(fields, layout,
                     fmt::format("squeue: error: Invalid job {}format specification: ", options.steps ? "step " : ""));
   SortedLines lines(table, fields, keys);
   const Result<> read = for_each_job(listing.list, [&](const Job& job) {

@@ -84,15 +84,17 @@ Sheet lay_out(const std::vector<Line>& lines, std::span<const Field> fields, con
   return sheet;
 }
 
-void print_sheet(const Sheet& sheet, const std::vector<std::string>& title, const Style& style) {
+Result<> print_sheet(const Sheet& sheet, const std::vector<std::string>& title, const Style& style) {
   std::vector<Heading> headings(sheet.columns.size());
   std::ranges::transform(sheet.columns, headings.begin(),
                          [](const Sheet::Column& column) { return Heading{column.label, column.width}; });
-  const Columns columns = Columns::parse("all", headings, style.delimiter).value();
-  if (!style.no_header) print(fmt::format("{0:-<80}\n{1}\n{0:-<80}\n{2}", "", join(title, "\n"), columns.header()));
+  const auto columns = Columns::parse("all", headings, style.delimiter);
+  TRY(columns);
+  if (!style.no_header) print(fmt::format("{0:-<80}\n{1}\n{0:-<80}\n{2}", "", join(title, "\n"), columns->header()));
   for (const std::vector<std::string>& row : sheet.rows) {
-    print(columns.line([&](std::size_t column) { return row[column]; }));
+    print(columns->line([&](std::size_t column) { return row[column]; }));
   }
+  return {};
 }
 
 }  // namespace slipway::cli::slurm::report

@@ -80,6 +80,6 @@ struct Sheet {
 Sheet lay_out(const std::vector<Line>& lines, std::span<const Field> fields, const std::vector<std::string>& entries,
               const TimeFormat& time, std::vector<std::string>& unknown);
 
-void print_sheet(const Sheet& sheet, const std::vector<std::string>& title, const Style& style);
+Result<> print_sheet(const Sheet& sheet, const std::vector<std::string>& title, const Style& style);
 
 }  // namespace slipway::cli::slurm::report

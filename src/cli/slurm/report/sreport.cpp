@@ -189,7 +189,7 @@ Result<> run_report(Session& session, const Kind& kind, Arguments words) {
   for (const std::string& field : task->unknown_fields) {
     session.complain(fmt::format(" Unknown field '{}'", field));
   }
-  print_sheet(report->sheet, report->title, session.style);
+  TRY(print_sheet(report->sheet, report->title, session.style));
   if (!task->conditions.start && !task->conditions.end) print_hint("this is yesterday; add start=today end=now");
   return {};
 }

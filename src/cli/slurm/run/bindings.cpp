@@ -5,6 +5,7 @@
 #include <array>
 
 #include "base/text.hpp"
+#include "model/bounds.hpp"
 
 namespace slipway::cli::slurm {
 namespace {
@@ -12,7 +13,7 @@ namespace {
 using List = std::vector<std::uint32_t>;
 using Lists = std::vector<List>;
 
-constexpr std::uint32_t kMaxRepeats = 65536;
+constexpr std::size_t kMaxBoundIds = 500'000;
 
 std::optional<std::uint32_t> parse_hex(std::string_view text) {
   std::uint32_t number = 0;
@@ -40,13 +41,16 @@ List read_mask(std::string_view text) {
 }
 
 // "0*4,3*4". Empty if the text is malformed.
-Lists read_lists(std::string_view text, List (*read)(std::string_view)) {
+Result<Lists> read_lists(std::string_view text, List (*read)(std::string_view)) {
   Lists lists;
+  std::size_t ids = 0;
   for (const std::string_view entry : split(text, ',')) {
     const auto parts = split(entry, '*');
     const List list = read(parts.front());
     const std::uint32_t repeats = parts.size() == 1 ? 1 : parse_number<std::uint32_t>(parts.back()).value_or(0);
-    if (list.empty() || parts.size() > 2 || repeats == 0 || repeats > kMaxRepeats) return {};
+    if (list.empty() || parts.size() > 2 || repeats == 0) return Lists{};
+    ids += repeats * list.size();
+    TRY(check_count("a binding", ids, kMaxBoundIds, "CPUs or GPUs in its lists"));
     lists.insert(lists.end(), repeats, list);
   }
   return lists;
@@ -99,7 +103,9 @@ Result<bool> parse_cpu_bind(std::string_view text, Binding& binding) {
   if (kind == "map_ldom" || kind == "mask_ldom") return fail(Errc::unsupported, {}, "use ldoms, map_cpu or mask_cpu");
 
   const bool is_list = kind == "map_cpu" || kind == "mask_cpu";
-  binding.cpu_lists = is_list ? read_lists(value, kind == "map_cpu" ? read_id : read_mask) : Lists{};
+  auto lists = is_list ? read_lists(value, kind == "map_cpu" ? read_id : read_mask) : Lists{};
+  TRY(lists);
+  binding.cpu_lists = *std::move(lists);
   const auto plain = value.empty() ? plain_cpu_kind(kind) : std::nullopt;
   if (!plain && binding.cpu_lists.empty()) {
     return fail(
@@ -113,7 +119,9 @@ Result<bool> parse_cpu_bind(std::string_view text, Binding& binding) {
 Result<bool> parse_gpu_bind(std::string_view text, Binding& binding) {
   const auto [kind, value, verbose] = read_words(text);
   const bool is_list = kind == "map_gpu" || kind == "mask_gpu";
-  binding.gpu_lists = is_list ? read_lists(value, kind == "map_gpu" ? read_id : read_mask) : Lists{};
+  auto lists = is_list ? read_lists(value, kind == "map_gpu" ? read_id : read_mask) : Lists{};
+  TRY(lists);
+  binding.gpu_lists = *std::move(lists);
   binding.tasks_or_gpus = is_list ? 0 : parse_number<std::uint32_t>(value).value_or(0);
 
   if (!binding.gpu_lists.empty()) {

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/host_list.hpp"
+#include "cli/common/bounds.hpp"
 #include "cli/common/job_origin.hpp"
 #include "cli/slurm/run/inheritance.hpp"
 #include "cli/slurm/submit/environment.hpp"
@@ -58,7 +59,7 @@ Result<> read_task_hosts(SrunDraft& draft) {
 
 Result<> read_programs(SrunDraft& draft) {
   const std::string& path = draft.command.front();
-  const auto text = os::read_text_file(path);
+  const auto text = os::read_text_file(path, kMaxListFileBytes);
   if (!text && text.error().code == Errc::invalid_input) return fail(text.error());
   if (!text) return conflict("Could not open multi_prog config file " + path, text.error().problem);
   auto programs = MultiProg::parse(*text, path);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/saved_text.hpp"
+#include "cli/common/bounds.hpp"
 #include "cli/slurm/submit/foreign_directives.hpp"
 
 namespace slipway::cli::slurm {
@@ -73,16 +74,26 @@ void add_options(Directives& directives, const Words& words, std::size_t line) {
   }
 }
 
-bool lacks_last_value(const Words& words) {
+// If so, it adds a refusal that says so.
+bool has_too_many(Directives& directives, std::size_t unread_words = 0) {
+  const Result<> checked = check_option_count(directives.choices.size() + directives.misplaced.size() +
+                                              directives.refusals.size() + unread_words);
+  if (!checked) directives.refusals.push_back({checked.error()});
+  return !checked;
+}
+
+bool lacks_last_value(Arguments words) {
   const auto scanned = scan_choices(batch_options(), words, Source::directive);
   return !scanned && scanned.error().problem.contains("requires an argument");
 }
 
-void add_own(Directives& directives, std::span<const std::string_view> header, std::string_view script_name) {
+// Tells whether it has read them all.
+bool add_own(Directives& directives, std::span<const std::string_view> header, std::string_view script_name) {
   Words words;  // As in Slurm, an option that ends a line takes its value from the next directive.
   std::size_t first_line = 0;
   for (std::size_t line = 1; line <= header.size(); ++line) {
     if (!header[line - 1].starts_with(kDirectiveMarker)) continue;
+    if (has_too_many(directives, words.size())) return false;
     auto more = split_directive(with_plain_spaces(header[line - 1].substr(kDirectiveMarker.size())));
     if (!more) {
       more.error().problem = fmt::format("{}: line {}: {}", script_name, line, more.error().problem);
@@ -90,10 +101,14 @@ void add_own(Directives& directives, std::span<const std::string_view> header, s
       continue;
     }
     if (words.empty()) first_line = line;
+    const std::size_t last_option = words.empty() ? 0 : words.size() - 1;
     std::ranges::move(*more, std::back_inserter(words));
-    if (!lacks_last_value(words)) add_options(directives, std::exchange(words, {}), first_line);
+    if (!lacks_last_value(Arguments(words).subspan(last_option))) {
+      add_options(directives, std::exchange(words, {}), first_line);
+    }
   }
   add_options(directives, words, first_line);
+  return !has_too_many(directives);
 }
 
 void add_foreign(Directives& directives, std::span<const std::string_view> header) {
@@ -104,6 +119,7 @@ void add_foreign(Directives& directives, std::span<const std::string_view> heade
     } else if (!words->empty()) {
       add_options(directives, *words, line);
     }
+    if (has_too_many(directives)) return;
   }
 }
 
@@ -136,7 +152,7 @@ Result<Words> split_directive(std::string_view text) {
 Directives read_directives(const JobScript& script, bool ignore_foreign) {
   const auto header = header_of(text_part(script.text));
   Directives directives;
-  add_own(directives, header, script.name());
+  if (!add_own(directives, header, script.name())) return directives;
   const auto says_ignore = [](const Choice& choice) { return choice.option->name() == "ignore-pbs"; };
   if (!ignore_foreign && std::ranges::none_of(directives.choices, says_ignore)) add_foreign(directives, header);
   return directives;

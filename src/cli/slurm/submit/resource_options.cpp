@@ -89,7 +89,8 @@ template <auto Nodes, auto File>
 Result<> take_node_list(JobDraft& draft, std::string_view value) {
   const bool is_file = value.contains('/');
   auto nodes = expand_hosts(is_file ? "" : value);
-  if (!nodes) return fail(Errc::unknown_node, nodes.error().problem, nodes.error().remedy);
+  if (!nodes && nodes.error().code != Errc::too_large) nodes.error().code = Errc::unknown_node;
+  TRY(nodes);
   member_of(draft, Nodes) = *std::move(nodes);
   draft.*File = is_file ? value : "";
   return {};

@@ -6,12 +6,10 @@
 
 #include "base/text.hpp"
 #include "cli/slurm/syntax/job_refs.hpp"
+#include "model/bounds.hpp"
 
 namespace slipway::cli::slurm {
 namespace {
-
-// Each task that is named becomes a condition of its own.
-constexpr std::uint32_t kMaxTasksNamed = 10'000;
 
 struct KindWord {
   std::string_view word;
@@ -39,14 +37,13 @@ Result<> add_target(std::vector<Dependency>& conditions, DependencyKind kind, st
   const auto minutes = parts.size() == 1 ? 0 : parse_number<std::uint32_t>(parts.back());
   if (!ref || !minutes || parts.size() > 2) return malformed(target, "a job id");
 
+  // Each task that is named becomes a condition of its own.
+  TRY(check_count("a job", conditions.size() + (ref->tasks ? ref->tasks->size() : 1), kMaxDependencies,
+                  "dependencies"));
   Dependency condition{.kind = kind, .job = ref->id, .delay = std::chrono::minutes{*minutes}};
   if (!ref->tasks) {
     conditions.push_back(condition);
     return {};
-  }
-  if (ref->tasks->size() > kMaxTasksNamed) {
-    return fail(Errc::invalid_dependency, fmt::format("'{}' names more than {} tasks", target, kMaxTasksNamed),
-                "depend on the whole array, by its id");
   }
   for (const std::uint32_t task : ref->tasks->to_vector()) {
     condition.task = task;

@@ -4,12 +4,13 @@
 
 #include "base/host_list.hpp"
 #include "base/text.hpp"
+#include "cli/common/bounds.hpp"
 #include "os/text_files.hpp"
 
 namespace slipway::cli::slurm {
 
 Result<std::vector<std::string>> read_node_file(const std::string& path) {
-  const auto text = os::read_text_file(path);
+  const auto text = os::read_text_file(path, kMaxListFileBytes);
   TRY(text);
   std::string list;
   for (const std::string_view line : split(*text, '\n')) {
