@@ -64,8 +64,7 @@ Result<> Authority::revoke_token(const std::string& id, store::Writes& writes) {
 
 net::JoinToken Authority::local_token_of(Instant issued) const {
   const Key secret = net::seal_of(fmt::format("local token {}", issued.time_since_epoch().count()), credentials_.key);
-  return {net::fingerprint_of(credentials_.certificate).value_or(""),
-          fmt::format("{:016x}{:016x}", secret.high, secret.low)};
+  return {net::fingerprint_of(credentials_.certificate).value_or(""), secret.hex()};
 }
 
 std::optional<std::string> Authority::local_token() const {

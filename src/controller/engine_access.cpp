@@ -71,7 +71,7 @@ Result<AccessTokenIssued> Engine::carry_out(const Caller& caller, const IssueAcc
   TRY(make_room_for_token(caller.identity.uid, request.kind));
 
   const Key random = os::random_key();
-  const std::string secret = fmt::format("slipway_{:016x}{:016x}", random.high, random.low);
+  const std::string secret = "slipway_" + random.hex();
   const Key digest = net::digest_of(secret);
   const Instant now = os::now();
   const AccessToken token{.id = fmt::format("{:012x}", digest.high >> 16),

@@ -5,16 +5,11 @@
 #include "base/text.hpp"
 #include "os/files.hpp"
 #include "os/host.hpp"
+#include "os/store_name.hpp"
 #include "os/text_files.hpp"
 
 namespace slipway::controller {
 namespace {
-
-constexpr std::string_view kOwnFile = "sqlite";
-
-bool is_url(std::string_view name) {
-  return name.contains("://");
-}
 
 Result<store::Location> read_slurmdbd_conf(const std::string& path) {
   const auto text = os::read_text_file(path, 1 << 20);
@@ -25,20 +20,13 @@ Result<store::Location> read_slurmdbd_conf(const std::string& path) {
   return location;
 }
 
-Result<std::string> remembered_store(const os::ClusterDir& dir) {
-  if (!os::exists(dir.store_name())) return std::string(kOwnFile);
-  const auto text = os::read_file(dir.store_name());
-  TRY(text);
-  return std::string(trim(*text));
-}
-
 }  // namespace
 
 Result<store::Location> locate_store(const os::ClusterDir& dir, const std::optional<std::string>& name) {
-  const Result<std::string> chosen = name ? *name : remembered_store(dir);
+  const Result<std::string> chosen = name ? *name : os::remembered_store(dir);
   TRY(chosen);
-  if (*chosen == kOwnFile) return store::Location::file(dir.store());
-  auto location = is_url(*chosen) ? store::Location::from_url(*chosen) : read_slurmdbd_conf(*chosen);
+  if (*chosen == os::kOwnStore) return store::Location::file(dir.store());
+  auto location = os::is_store_url(*chosen) ? store::Location::from_url(*chosen) : read_slurmdbd_conf(*chosen);
   if (location && location->password.empty() && location->password_file.empty()) {
     location->password = os::environment_variable(kStorePasswordVariable).value_or("");
     location->password_file = os::environment_variable(kStorePasswordFileVariable).value_or("");
@@ -47,9 +35,7 @@ Result<store::Location> locate_store(const os::ClusterDir& dir, const std::optio
 }
 
 Result<> remember_store(const os::ClusterDir& dir, const std::string& name) {
-  const bool is_path = name != kOwnFile && !is_url(name);
-  const std::string lasting = is_path ? os::absolute_path(name, os::current_directory().value_or("/")) : name;
-  return os::replace_file(dir.store_name(), lasting + "\n", 0600);
+  return os::replace_file(dir.store_name(), os::lasting_store_name(name) + "\n", 0600);
 }
 
 Result<std::string> controller_id(const os::ClusterDir& dir) {

@@ -52,6 +52,8 @@ struct Key {
   std::uint64_t low = 0;
 
   auto operator<=>(const Key&) const = default;
+
+  std::string hex() const;
 };
 
 // A command's process, which its host's agent can watch.

@@ -14,7 +14,7 @@ constexpr std::string_view kPrefix = "slipway1";
 
 JoinToken JoinToken::generate(std::string fingerprint) {
   const Key key = os::random_key();
-  return {std::move(fingerprint), fmt::format("{:016x}{:016x}", key.high, key.low)};
+  return {std::move(fingerprint), key.hex()};
 }
 
 Result<JoinToken> JoinToken::parse(std::string_view text) {

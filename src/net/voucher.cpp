@@ -33,10 +33,7 @@ class SharedSecret final : public Voucher {
   }
 
  private:
-  std::string seal(const std::string& statement) const {
-    const Key key = seal_of(statement, secret_);
-    return fmt::format("{:016x}{:016x}", key.high, key.low);
-  }
+  std::string seal(const std::string& statement) const { return seal_of(statement, secret_).hex(); }
 
   std::string secret_;
 };

@@ -94,6 +94,14 @@ Result<> set_text(State& state, std::string_view value) {
   return {};
 }
 
+template <auto Member, auto parse, class State>
+Result<> set_parsed(State& state, std::string_view value) {
+  auto parsed = parse(value);
+  TRY(parsed);
+  state.*Member = *std::move(parsed);
+  return {};
+}
+
 // The row's help says why the option cannot matter.
 template <class State>
 Result<> without_effect(State& /*state*/, std::string_view /*value*/) {

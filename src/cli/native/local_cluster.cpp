@@ -97,7 +97,11 @@ class Starter {
       return fail(Errc::unreachable, "the old " + daemon + " has not yet gone");
     if (holder) return {};
     if (const auto started = started_.find(daemon); started != started_.end()) {
-      return ::waitpid(started->second.pid, nullptr, WNOHANG) == 0 ? Result<>() : last_words(daemon, started->second);
+      int status = 0;
+      if (::waitpid(started->second.pid, &status, WNOHANG) == 0) return {};
+      if (!WIFSIGNALED(status)) return last_words(daemon, started->second, "did not start");
+      return last_words(daemon, started->second,
+                        fmt::format("did not start, and ended by signal {}", WTERMSIG(status)));
     }
 
     const auto log = os::open_file(dir_.log_file(daemon), O_WRONLY | O_CREAT | O_APPEND, 0640);
@@ -112,11 +116,11 @@ class Starter {
     return {};
   }
 
-  Failure last_words(const std::string& daemon, const Started& started) const {
+  Failure last_words(const std::string& daemon, const Started& started, std::string_view fate) const {
     const auto log = os::open_file(dir_.log_file(daemon), O_RDONLY);
     const bool readable = log && ::lseek(log->get(), started.log_offset, SEEK_SET) >= 0;
     const std::string words = readable ? os::read_all(log->get(), 1 << 20).value_or("") : "";
-    return fail(Errc::system, fmt::format("the {} did not start:\n{}", daemon, trim(words)));
+    return fail(Errc::system, fmt::format("the {} {}:\n{}", daemon, fate, trim(words)));
   }
 
   const UpOptions* options_;

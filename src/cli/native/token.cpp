@@ -7,6 +7,7 @@
 #include "cli/common/subcommand.hpp"
 #include "cli/native/admin/table.hpp"
 #include "cli/native/commands.hpp"
+#include "cli/native/time_options.hpp"
 #include "client/client.hpp"
 #include "os/host.hpp"
 
@@ -28,9 +29,8 @@ Result<> set_role(TokenOptions& options, std::string_view value) {
 }
 
 Result<> set_lifetime(TokenOptions& options, std::string_view value) {
-  const auto lifetime = parse_duration(value);
-  if (!lifetime)
-    return fail(Errc::invalid_input, fmt::format("'{}' is not a time", value), "write MINUTES, HH:MM:SS or DAYS-HH");
+  const auto lifetime = parse_length_of_time(value);
+  TRY(lifetime);
   options.request.lifetime = *lifetime;
   return {};
 }

@@ -12,6 +12,7 @@
 #include "config/config.hpp"
 #include "os/files.hpp"
 #include "os/pid_file.hpp"
+#include "os/store_name.hpp"
 #include "os/web_files.hpp"
 
 namespace slipway::cli::native {
@@ -92,10 +93,10 @@ Result<> check_not_joined(const os::ClusterDir& dir) {
 // The controller runs in another working folder. One that runs already would not look at the name.
 Result<> settle_store(UpOptions& options) {
   std::string& name = *options.store;
-  if (name != "sqlite" && !name.contains("://")) name = os::absolute_path(name, os::current_directory().value_or("/"));
+  name = os::lasting_store_name(name);
   const os::ClusterDir& dir = options.dir;
   if (!os::pid_file_holder(dir.pid_file("controller")) || !os::exists(dir.local_token())) return {};
-  if (trim(os::read_file(dir.store_name()).value_or("sqlite")) == name) return {};
+  if (os::remembered_store(dir) == name) return {};
   return fail(Errc::in_use, "the controller is running with another store",
               "stop it first; 'slipway store copy' moves a cluster");
 }

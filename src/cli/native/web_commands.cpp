@@ -9,6 +9,7 @@
 #include "cli/common/json.hpp"
 #include "cli/common/subcommand.hpp"
 #include "cli/native/admin/table.hpp"
+#include "cli/native/time_options.hpp"
 #include "client/client.hpp"
 
 namespace slipway::cli::native {
@@ -25,15 +26,6 @@ struct Options {
   Seconds lifetime = std::chrono::days{30};
 };
 
-Result<> set_valid_for(Options& options, std::string_view value) {
-  const auto lifetime = parse_duration(value);
-  if (!lifetime) {
-    return fail(Errc::invalid_input, fmt::format("'{}' is not a time", value), "write MINUTES, HH:MM:SS or DAYS-HH");
-  }
-  options.lifetime = *lifetime;
-  return {};
-}
-
 constexpr std::array kPlainOptions{
     kDirOption<Options>,
     Option<Options>{{.name = "json", .help = "Print JSON"}, set_flag<&Options::json>},
@@ -44,7 +36,7 @@ constexpr std::array kCreateOptions{
     kPlainOptions[1],
     Option<Options>{{.name = "label", .value = "TEXT", .help = "What it is for"}, set_text<&Options::label>},
     Option<Options>{{.name = "valid-for", .value = "TIME", .help = "Up to 366 days (default: 30-00, thirty days)"},
-                    set_valid_for},
+                    set_parsed<&Options::lifetime, parse_length_of_time>},
 };
 
 Result<std::string> fetch_url(const Client& client) {

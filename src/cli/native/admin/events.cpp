@@ -8,11 +8,11 @@
 
 #include "base/text.hpp"
 #include "cli/common/console.hpp"
-#include "cli/common/instants.hpp"
 #include "cli/common/json.hpp"
 #include "cli/common/printable.hpp"
 #include "cli/common/subcommand.hpp"
 #include "cli/native/admin/commands.hpp"
+#include "cli/native/time_options.hpp"
 #include "client/client.hpp"
 #include "os/host.hpp"
 
@@ -33,16 +33,6 @@ struct EventsOptions {
   bool json = false;
 };
 
-Result<> set_since(EventsOptions& options, std::string_view value) {
-  const auto since = parse_instant(value, os::now(), Tense::past);
-  if (!since) {
-    return fail(Errc::invalid_input, fmt::format("'{}' is not a time", value),
-                "write YYYY-MM-DD[THH:MM], HH:MM, today or now-2hours");
-  }
-  options.since = *since;
-  return {};
-}
-
 Result<> set_count(EventsOptions& options, std::string_view value) {
   options.count = parse_number<std::uint32_t>(value);
   if (!options.count) return fail(Errc::invalid_input, fmt::format("'{}' is not a number of events", value));
@@ -55,7 +45,7 @@ constexpr std::array kEventsOptions{
     EventsOption{{.name = "follow", .letter = 'f', .help = "Go on printing events as they happen"},
                  set_flag<&EventsOptions::follow>},
     EventsOption{{.name = "since", .value = "TIME", .help = "From then on, as in 2025-03-01, 09:00 or now-2hours"},
-                 set_since},
+                 set_parsed<&EventsOptions::since, parse_past_time>},
     EventsOption{{.name = "kind", .value = "KIND", .help = "Only kinds that begin so, as in node or config.apply"},
                  set_text<&EventsOptions::kind>},
     EventsOption{{.name = "user", .letter = 'u', .value = "NAME", .help = "Only what that user did"},

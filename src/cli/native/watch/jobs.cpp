@@ -6,9 +6,9 @@
 #include "base/host_list.hpp"
 #include "base/text.hpp"
 #include "cli/common/console.hpp"
-#include "cli/common/instants.hpp"
 #include "cli/common/json.hpp"
 #include "cli/common/subcommand.hpp"
+#include "cli/native/time_options.hpp"
 #include "cli/native/watch/choosing.hpp"
 #include "cli/native/watch/commands.hpp"
 #include "cli/native/watch/job_rows.hpp"
@@ -85,16 +85,6 @@ Result<> add_states(JobsOptions& options, std::string_view list) {
   return {};
 }
 
-Result<> set_since(JobsOptions& options, std::string_view value) {
-  const auto since = parse_instant(value, os::now(), Tense::past);
-  if (!since) {
-    return fail(Errc::invalid_input, fmt::format("'{}' is not a time", value),
-                "write YYYY-MM-DD[THH:MM], HH:MM, today or now-2hours");
-  }
-  options.since = *since;
-  return {};
-}
-
 constexpr auto kJobsOptions = std::to_array<Option<JobsOptions>>({
     {{.name = "me", .letter = 'm', .help = "Only your own"}, add_me},
     {{.name = "user", .letter = 'u', .value = "USERS", .help = "Only theirs"}, add_users},
@@ -108,7 +98,8 @@ constexpr auto kJobsOptions = std::to_array<Option<JobsOptions>>({
     {{.name = "node", .letter = 'w', .value = "NODES", .help = "Only on these nodes"}, add_hosts},
     {{.name = "all", .letter = 'a', .help = "Also those that ended in the last 24 hours"},
      set_flag<&JobsOptions::with_ended>},
-    {{.name = "since", .value = "TIME", .help = "Also those that ended since, as in today or now-2hours"}, set_since},
+    {{.name = "since", .value = "TIME", .help = "Also those that ended since, as in today or now-2hours"},
+     set_parsed<&JobsOptions::since, parse_past_time>},
     {{.name = "tasks", .letter = 't', .help = "A line for each task of an array"}, set_flag<&JobsOptions::each_task>},
     {{.name = "json", .help = "Print JSON"}, set_flag<&JobsOptions::json>},
     kDirOption<JobsOptions>,

@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "cli/common/console.hpp"
 #include "cli/common/subcommand.hpp"
+#include "cli/native/time_options.hpp"
 #include "cli/native/watch/choosing.hpp"
 #include "cli/native/watch/commands.hpp"
 #include "cli/native/watch/endings.hpp"
@@ -44,18 +45,9 @@ struct WaitOptions {
   bool json = false;
 };
 
-Result<> set_timeout(WaitOptions& options, std::string_view value) {
-  const auto timeout = parse_duration(value);
-  if (!timeout) {
-    return fail(Errc::invalid_input, fmt::format("'{}' is not a time", value), "write MINUTES, MM:SS or HH:MM:SS");
-  }
-  options.timeout = *timeout;
-  return {};
-}
-
 constexpr auto kWaitOptions = std::to_array<Option<WaitOptions>>({
     {{.name = "timeout", .letter = 't', .value = "TIME", .help = "Give up after MINUTES, MM:SS or HH:MM:SS"},
-     set_timeout},
+     set_parsed<&WaitOptions::timeout, parse_length_of_time>},
     {{.name = "quiet", .letter = 'q', .help = "Print nothing but errors"}, set_flag<&WaitOptions::quiet>},
     {{.name = "json", .help = "Print the outcome as JSON"}, set_flag<&WaitOptions::json>},
     kDirOption<WaitOptions>,
