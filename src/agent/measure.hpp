@@ -2,7 +2,7 @@
 
 #include <sys/types.h>
 
-#include "model/step_requests.hpp"
+#include "model/requests/step.hpp"
 
 namespace slipway::agent {
 

@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "agent/shepherd_program.hpp"
-#include "model/step_requests.hpp"
+#include "model/requests/step.hpp"
 #include "net/channel.hpp"
 #include "node/runs.hpp"
 #include "os/slot_dir.hpp"

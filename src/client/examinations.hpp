@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "model/admin_requests.hpp"
+#include "model/requests/admin.hpp"
 #include "os/cluster_dir.hpp"
 
 namespace slipway {

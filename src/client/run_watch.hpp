@@ -4,7 +4,7 @@
 #include <functional>
 #include <optional>
 
-#include "model/step_requests.hpp"
+#include "model/requests/step.hpp"
 #include "os/cluster_dir.hpp"
 #include "os/fd.hpp"
 #include "os/poller.hpp"

@@ -5,7 +5,7 @@
 #include <span>
 
 #include "config/config.hpp"
-#include "model/config_requests.hpp"
+#include "model/requests/config.hpp"
 
 namespace slipway::config {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "config/outline.hpp"
-#include "model/config_requests.hpp"
+#include "model/requests/config.hpp"
 
 namespace slipway::config {
 

@@ -6,7 +6,7 @@
 #include "controller/chronicle.hpp"
 #include "controller/mailer.hpp"
 #include "controller/marks.hpp"
-#include "controller/reader.hpp"
+#include "controller/queries/reader.hpp"
 
 namespace slipway::controller {
 

@@ -7,8 +7,8 @@
 
 #include "base/text.hpp"
 #include "config/config.hpp"
+#include "controller/doors/lua_process.hpp"
 #include "controller/home.hpp"
-#include "controller/lua_process.hpp"
 #include "controller/server.hpp"
 #include "controller/standby.hpp"
 #include "os/files.hpp"

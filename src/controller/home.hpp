@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "base/address.hpp"
-#include "controller/authority.hpp"
+#include "controller/engine/authority.hpp"
 #include "os/cluster_dir.hpp"
 #include "store/location.hpp"
 

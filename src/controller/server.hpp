@@ -4,9 +4,9 @@
 #include <optional>
 
 #include "controller/committer.hpp"
+#include "controller/doors/gateway.hpp"
+#include "controller/doors/web_door.hpp"
 #include "controller/election.hpp"
-#include "controller/gateway.hpp"
-#include "controller/web_door.hpp"
 #include "net/tls.hpp"
 #include "os/cluster_dir.hpp"
 

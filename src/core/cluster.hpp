@@ -5,8 +5,8 @@
 #include <set>
 #include <span>
 
+#include "core/answers/outlook.hpp"
 #include "core/changes.hpp"
-#include "core/outlook.hpp"
 #include "model/booking_days.hpp"
 #include "model/caller.hpp"
 #include "model/requests.hpp"

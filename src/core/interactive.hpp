@@ -3,7 +3,7 @@
 
 #include "core/state.hpp"
 #include "model/caller.hpp"
-#include "model/step_requests.hpp"
+#include "model/requests/step.hpp"
 
 namespace slipway::core {
 

@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
+#include "core/accounting/points.hpp"
 #include "core/asks.hpp"
 #include "core/conclusion.hpp"
 #include "core/dependencies.hpp"
 #include "core/mail.hpp"
 #include "core/orders.hpp"
-#include "core/points.hpp"
 #include "core/steps.hpp"
 
 namespace slipway::core {

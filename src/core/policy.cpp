@@ -6,9 +6,9 @@
 
 #include "base/host_list.hpp"
 #include "base/text.hpp"
+#include "core/accounting/points.hpp"
 #include "core/asks.hpp"
-#include "core/points.hpp"
-#include "core/reservations.hpp"
+#include "core/reserving/reservations.hpp"
 #include "model/fit.hpp"
 #include "sched/limits.hpp"
 #include "sched/placement.hpp"

@@ -3,8 +3,8 @@
 #include <csignal>
 
 #include "base/text.hpp"
+#include "core/accounting/points.hpp"
 #include "core/lifecycle.hpp"
-#include "core/points.hpp"
 #include "sched/victims.hpp"
 
 namespace slipway::core {

@@ -2,14 +2,14 @@
 
 #include <fmt/core.h>
 
+#include "core/accounting/usage.hpp"
 #include "core/asks.hpp"
 #include "core/dependencies.hpp"
 #include "core/lifecycle.hpp"
 #include "core/mail.hpp"
 #include "core/orders.hpp"
 #include "core/preemption.hpp"
-#include "core/reservations.hpp"
-#include "core/usage.hpp"
+#include "core/reserving/reservations.hpp"
 
 namespace slipway::core {
 namespace {

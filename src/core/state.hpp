@@ -8,11 +8,11 @@
 #include <set>
 #include <unordered_map>
 
+#include "core/accounting/points_book.hpp"
+#include "core/answers/outlook.hpp"
 #include "core/changes.hpp"
 #include "core/job_table.hpp"
 #include "core/namesakes.hpp"
-#include "core/outlook.hpp"
-#include "core/points_book.hpp"
 #include "sched/pass.hpp"
 
 namespace slipway::core {

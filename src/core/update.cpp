@@ -1,11 +1,11 @@
 #include "core/update.hpp"
 
+#include "core/accounting/points.hpp"
 #include "core/control.hpp"
 #include "core/dependencies.hpp"
 #include "core/lifecycle.hpp"
 #include "core/mail.hpp"
 #include "core/orders.hpp"
-#include "core/points.hpp"
 #include "core/policy.hpp"
 #include "core/selection.hpp"
 #include "model/container_text.hpp"

@@ -1,7 +1,7 @@
 // What lets a user act through the HTTP API.
 #pragma once
 
-#include "model/step_requests.hpp"
+#include "model/requests/step.hpp"
 
 namespace slipway {
 

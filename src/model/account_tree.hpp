@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "model/account_requests.hpp"
 #include "model/caller.hpp"
+#include "model/requests/account.hpp"
 
 namespace slipway {
 

@@ -9,17 +9,17 @@
 
 #include "base/error.hpp"
 #include "model/access_tokens.hpp"
-#include "model/account_requests.hpp"
-#include "model/admin_requests.hpp"
-#include "model/booking_requests.hpp"
-#include "model/config_requests.hpp"
-#include "model/history_requests.hpp"
 #include "model/host_role.hpp"
 #include "model/job_filter.hpp"
 #include "model/node.hpp"
-#include "model/queue_requests.hpp"
-#include "model/reservation_requests.hpp"
-#include "model/step_requests.hpp"
+#include "model/requests/account.hpp"
+#include "model/requests/admin.hpp"
+#include "model/requests/booking.hpp"
+#include "model/requests/config.hpp"
+#include "model/requests/history.hpp"
+#include "model/requests/queue.hpp"
+#include "model/requests/reservation.hpp"
+#include "model/requests/step.hpp"
 
 namespace slipway {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/error.hpp"
-#include "model/admin_requests.hpp"
+#include "model/requests/admin.hpp"
 
 namespace slipway::os {
 

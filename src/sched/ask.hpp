@@ -3,7 +3,7 @@
 #include <memory>
 #include <optional>
 
-#include "model/queue_requests.hpp"
+#include "model/requests/queue.hpp"
 #include "sched/ledger.hpp"
 #include "sched/shape.hpp"
 

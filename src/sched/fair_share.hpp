@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "model/account_requests.hpp"
+#include "model/requests/account.hpp"
 #include "sched/ledger.hpp"
 
 namespace slipway::sched {

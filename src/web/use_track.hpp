@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "model/step_requests.hpp"
+#include "model/requests/step.hpp"
 
 namespace slipway::web {
 

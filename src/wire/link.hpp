@@ -6,11 +6,11 @@
 #include <variant>
 #include <vector>
 
-#include "model/admin_requests.hpp"
 #include "model/caller.hpp"
 #include "model/node.hpp"
+#include "model/requests/admin.hpp"
+#include "model/requests/step.hpp"
 #include "model/run.hpp"
-#include "model/step_requests.hpp"
 #include "wire/codec.hpp"
 #include "wire/protocol.hpp"
 

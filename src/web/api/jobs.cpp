@@ -4,7 +4,7 @@
 #include "base/host_list.hpp"
 #include "base/text.hpp"
 #include "cli/native/job_lookup.hpp"
-#include "cli/native/why_report.hpp"
+#include "cli/native/why/report.hpp"
 #include "cli/slurm/syntax/job_states.hpp"
 #include "client/visit.hpp"
 #include "os/host.hpp"

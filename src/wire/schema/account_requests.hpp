@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/account_requests.hpp"
+#include "model/requests/account.hpp"
 #include "wire/schema/accounts.hpp"
 
 namespace slipway::wire {

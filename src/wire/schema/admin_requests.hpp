@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/admin_requests.hpp"
+#include "model/requests/admin.hpp"
 #include "wire/schema/encoding.hpp"
 
 namespace slipway::wire {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/config_requests.hpp"
+#include "model/requests/config.hpp"
 #include "wire/schema/cluster.hpp"
 #include "wire/schema/job.hpp"
 

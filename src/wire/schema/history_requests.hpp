@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/history_requests.hpp"
+#include "model/requests/history.hpp"
 #include "wire/schema/scheduling.hpp"
 
 namespace slipway::wire {

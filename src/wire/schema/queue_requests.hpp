@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/queue_requests.hpp"
+#include "model/requests/queue.hpp"
 #include "wire/schema/accounts.hpp"
 #include "wire/schema/job.hpp"
 #include "wire/schema/reservation_requests.hpp"

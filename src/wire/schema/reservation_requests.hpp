@@ -1,7 +1,7 @@
 #pragma once
 
-#include "model/booking_requests.hpp"
-#include "model/reservation_requests.hpp"
+#include "model/requests/booking.hpp"
+#include "model/requests/reservation.hpp"
 #include "wire/schema/scheduling.hpp"
 
 namespace slipway::wire {

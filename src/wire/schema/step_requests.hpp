@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/step_requests.hpp"
+#include "model/requests/step.hpp"
 #include "wire/schema/step.hpp"
 
 namespace slipway::wire {

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "controller/engine.hpp"
+#include "controller/engine/engine.hpp"
 #include "tests/simulation/world/clock.hpp"
 #include "tests/simulation/world/stage.hpp"
 #include "wire/calls.hpp"

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "controller/archive.hpp"
+#include "controller/engine/archive.hpp"
 #include "store/records.hpp"
 #include "tests/simulation/world/evidence.hpp"
 #include "tests/simulation/world/scenario.hpp"

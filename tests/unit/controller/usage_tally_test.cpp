@@ -1,4 +1,4 @@
-#include "controller/usage_tally.hpp"
+#include "controller/queries/usage_tally.hpp"
 
 #include <gmock/gmock.h>
 

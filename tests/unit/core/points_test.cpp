@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "core/points_book.hpp"
+#include "core/accounting/points_book.hpp"
 #include "model/account_tree.hpp"
 #include "rig.hpp"
 

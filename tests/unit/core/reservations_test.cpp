@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "core/reservation_room.hpp"
+#include "core/reserving/reservation_room.hpp"
 #include "rig.hpp"
 
 namespace slipway::core {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "cli/native/config/actions.hpp"
-#include "model/config_requests.hpp"
+#include "model/requests/config.hpp"
 
 namespace slipway::cli::native::configuring {
 

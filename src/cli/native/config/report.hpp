@@ -7,7 +7,7 @@
 
 #include "base/error.hpp"
 #include "cli/common/json.hpp"
-#include "model/config_requests.hpp"
+#include "model/requests/config.hpp"
 
 namespace slipway::cli::native::configuring {
 

@@ -10,7 +10,7 @@
 #include "cli/native/top/browser.hpp"
 #include "cli/native/top/full_screen.hpp"
 #include "cli/native/watch/commands.hpp"
-#include "cli/native/why_report.hpp"
+#include "cli/native/why/report.hpp"
 #include "client/caught_signals.hpp"
 #include "os/host.hpp"
 #include "os/users.hpp"

@@ -8,7 +8,7 @@
 #include "cli/common/json.hpp"
 #include "cli/native/watch/choosing.hpp"
 #include "cli/native/watch/job_rows.hpp"
-#include "cli/native/why_words.hpp"
+#include "cli/native/why/words.hpp"
 #include "client/history_pages.hpp"
 
 namespace slipway::cli::native::watching {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "cli/slurm/accounts/words.hpp"
-#include "model/account_requests.hpp"
+#include "model/requests/account.hpp"
 
 namespace slipway::cli::slurm::accounts {
 

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "base/error.hpp"
-#include "model/reservation_requests.hpp"
+#include "model/requests/reservation.hpp"
 
 namespace slipway::cli::slurm::control {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/slurm/listing/table.hpp"
-#include "model/queue_requests.hpp"
+#include "model/requests/queue.hpp"
 
 namespace slipway::cli::slurm::priority {
 

@@ -11,7 +11,7 @@
 #include "cli/slurm/listing/columns.hpp"
 #include "cli/slurm/listing/command.hpp"
 #include "cli/slurm/syntax/clusters.hpp"
-#include "model/account_requests.hpp"
+#include "model/requests/account.hpp"
 #include "os/users.hpp"
 
 namespace slipway::cli::slurm {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "cli/common/options.hpp"
-#include "model/history_requests.hpp"
+#include "model/requests/history.hpp"
 
 namespace slipway::cli::slurm::report {
 

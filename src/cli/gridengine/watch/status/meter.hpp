@@ -8,7 +8,7 @@
 #include <string>
 #include <utility>
 
-#include "model/step_requests.hpp"
+#include "model/requests/step.hpp"
 
 namespace slipway::cli::gridengine::watch {
 
