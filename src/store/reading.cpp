@@ -66,6 +66,10 @@ Result<> for_each_row(Database& database, std::string_view sql, const std::funct
   });
 }
 
+Receipt receipt_in(const Row& row) {
+  return {row.number(0), static_cast<Uid>(row.number(1)), key_in(row, 2), std::string(row.bytes(4))};
+}
+
 }  // namespace
 
 Result<Foundation> Store::load_trust() {
@@ -84,10 +88,8 @@ Result<Foundation> Store::load_foundation() {
   TRY(trust);
   Foundation found = *std::move(trust);
   const auto each = std::bind_front(for_each_row, std::ref(*database_));
-  TRY(each("SELECT sequence, uid, high, low, reply FROM receipts ORDER BY sequence", [&](const Row& row) {
-    found.receipts.push_back(
-        {row.number(0), static_cast<Uid>(row.number(1)), key_in(row, 2), std::string(row.bytes(4))});
-  }));
+  TRY(each("SELECT sequence, uid, high, low, reply FROM receipts ORDER BY sequence",
+           [&](const Row& row) { found.receipts.push_back(receipt_in(row)); }));
   TRY(each("SELECT high, low FROM payloads", [&](const Row& row) { found.payloads.insert(key_in(row, 0)); }));
   TRY(each("SELECT max(id) FROM jobs UNION ALL SELECT id FROM last_purged_job",
            [&](const Row& row) { found.last_job = std::max(found.last_job, static_cast<JobId>(row.number(0))); }));
@@ -149,6 +151,16 @@ Result<std::vector<Job>> Store::load_latest_finished(std::uint32_t count) {
                      collect(jobs)));
   std::ranges::reverse(jobs);
   return jobs;
+}
+
+Result<std::optional<Receipt>> Store::receipt(std::int64_t sequence) {
+  std::optional<Receipt> found;
+  TRY(database_->run("SELECT sequence, uid, high, low, reply FROM receipts WHERE sequence = ?1", {sequence},
+                     [&](const Row& row) -> Result<> {
+                       found = receipt_in(row);
+                       return {};
+                     }));
+  return found;
 }
 
 Result<std::optional<std::string>> Store::payload(Key key) {

@@ -33,6 +33,7 @@ class Store {
   Result<std::vector<Job>> load_latest_finished(std::uint32_t count);
 
   Result<std::optional<std::string>> payload(Key key);
+  Result<std::optional<Receipt>> receipt(std::int64_t sequence);
 
   // Just that record, or with it those of the array that has its id.
   enum class Scope : std::uint8_t { record, family };

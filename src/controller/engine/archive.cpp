@@ -23,6 +23,8 @@ class StoreArchive final : public Archive {
 
   Result<StoredConfig> config(std::uint64_t version) override { return store_.config(version); }
 
+  Result<std::optional<store::Receipt>> receipt(std::int64_t sequence) override { return store_.receipt(sequence); }
+
  private:
   store::Store store_;
 };

@@ -19,6 +19,7 @@ class Archive {
   virtual Result<std::vector<Job>> find_jobs(JobId id, Scope scope) = 0;
   virtual Result<std::vector<JobId>> oldest_jobs(Instant ended_before, std::uint32_t limit) = 0;
   virtual Result<StoredConfig> config(std::uint64_t version) = 0;
+  virtual Result<std::optional<store::Receipt>> receipt(std::int64_t sequence) = 0;
 };
 
 std::unique_ptr<Archive> archive_in(store::Store store);

@@ -31,7 +31,7 @@ Result<Engine> Engine::load(std::unique_ptr<Archive> history, store::Foundation 
   const Instant now = os::now();
   // After a flood there are as many as jobs, and indexing them takes as long as reading those.
   auto receipts =
-      std::async(std::launch::async, [&] { return Receipts(std::move(foundation.receipts), os::uptime()); });
+      std::async(std::launch::async, [&] { return Receipts(std::exchange(foundation.receipts, {}), os::uptime()); });
   auto jobs = history->load_live_jobs(now - settings->min_job_age);
   TRY(jobs);
   auto latest =
@@ -101,8 +101,9 @@ void Engine::change(Ticket ticket, const Caller& caller, Key key, Change change)
 void Engine::answer_once(Ticket ticket, const Caller& caller, Key key, const Change& change,
                          const std::function<Reply()>& reply) {
   std::string encoded;
-  if (const std::string* const earlier = receipts_.find(caller.identity.uid, key)) {
-    encoded = *earlier;
+  if (has_answered(caller, key)) {
+    const auto earlier = receipts_.reply_to(caller.identity.uid, key, batch_.writes, *history_);
+    encoded = earlier ? *earlier : wire::encode(Reply(earlier.error()));
   } else {
     const Reply outcome = reply();
     if (auto event = audit(caller, change, outcome)) note(*std::move(event));

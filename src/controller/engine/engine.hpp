@@ -31,7 +31,7 @@ class Engine {
   Result<> translate(const Caller& caller, Key key, Change& change) const;
 
   void change(Ticket ticket, const Caller& caller, Key key, Change change);
-  bool has_answered(const Caller& caller, Key key) const { return receipts_.find(caller.identity.uid, key) != nullptr; }
+  bool has_answered(const Caller& caller, Key key) const { return receipts_.has(caller.identity.uid, key); }
 
   // For SitePolicy. A change to jobs has a question and a ruling for each job that it names.
   wire::SiteBriefing site_briefing() const;

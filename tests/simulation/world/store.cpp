@@ -17,8 +17,9 @@ std::vector<typename Map::mapped_type> values_of(const Map& map) {
 
 class ArchiveOfMaps final : public controller::Archive {
  public:
-  ArchiveOfMaps(World& world, const Records& records, const std::vector<StoredConfig>& configs)
-      : world_(&world), records_(&records), configs_(&configs) {}
+  ArchiveOfMaps(World& world, const Records& records, const std::vector<StoredConfig>& configs,
+                const std::vector<store::Receipt>& receipts)
+      : world_(&world), records_(&records), configs_(&configs), receipts_(&receipts) {}
 
   Result<std::vector<wire::SharedPack>> load_live_jobs(Instant ended_after) override {
     std::set<JobId> live;
@@ -55,6 +56,11 @@ class ArchiveOfMaps final : public controller::Archive {
     return configs_->at(version - 1);
   }
 
+  Result<std::optional<store::Receipt>> receipt(std::int64_t sequence) override {
+    const auto found = std::ranges::find(*receipts_, sequence, &store::Receipt::sequence);
+    return found == receipts_->end() ? std::nullopt : std::optional(*found);
+  }
+
  private:
   std::vector<Job> those(const std::function<bool(const Job&)>& is_wanted) const {
     std::vector<Job> jobs;
@@ -65,6 +71,7 @@ class ArchiveOfMaps final : public controller::Archive {
   World* world_;
   const Records* records_;
   const std::vector<StoredConfig>* configs_;
+  const std::vector<store::Receipt>* receipts_;
 };
 
 }  // namespace
@@ -195,7 +202,7 @@ store::Foundation Store::foundation() const {
 }
 
 std::unique_ptr<controller::Archive> Store::archive() const {
-  return std::make_unique<ArchiveOfMaps>(*world_, *records_, configs_);
+  return std::make_unique<ArchiveOfMaps>(*world_, *records_, configs_, receipts_);
 }
 
 std::string Store::payload(Key key) const {
