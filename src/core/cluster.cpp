@@ -7,6 +7,7 @@
 #include "core/answers/rehearsal.hpp"
 #include "core/asks.hpp"
 #include "core/control.hpp"
+#include "core/dependencies.hpp"
 #include "core/dispatch.hpp"
 #include "core/hosts/maintenance.hpp"
 #include "core/hosts/node_holds.hpp"
@@ -70,6 +71,7 @@ Cluster::Cluster(std::shared_ptr<const Settings> settings, Saved saved, Instant 
       state.wake_at(*job.ended + state.settings->min_job_age, job.id);
     } else {
       track(state, job);
+      await_predecessors(state, job);
     }
   });
   restart_queue(state);

@@ -70,6 +70,11 @@ Verdict judge(const State& state, const Job& job, Dependency& condition) {
   return progress.succeeded == wants_success ? Verdict::met : Verdict::never;
 }
 
+// Whether it waits for news of the job that it names.
+bool is_open(const Dependency& condition) {
+  return !condition.due && !condition.failed && condition.kind != DependencyKind::singleton;
+}
+
 bool waits_for(const State& state, JobId start, JobId family) {
   std::vector<JobId> to_visit{start};
   std::set<JobId> seen{start};
@@ -146,11 +151,8 @@ Verdict evaluate_dependencies(State& state, JobId id) {
     if (verdict == Verdict::met) continue;
 
     condition.failed = verdict == Verdict::never;
-    if (condition.due) {
-      state.wake_at(*condition.due, id);
-    } else if (!condition.failed && condition.kind != DependencyKind::singleton) {
-      state.dependents[condition.job].insert(id);
-    }
+    if (condition.due) state.wake_at(*condition.due, id);
+    if (is_open(condition)) state.dependents[condition.job].insert(id);
     left.push_back(condition);
   }
   if (any && some_met) left.clear();
@@ -160,6 +162,12 @@ Verdict evaluate_dependencies(State& state, JobId id) {
   const bool hopeless =
       any ? std::ranges::all_of(left, &Dependency::failed) : std::ranges::any_of(left, &Dependency::failed);
   return hopeless ? Verdict::never : Verdict::waiting;
+}
+
+void await_predecessors(State& state, const Job& job) {
+  for (const Dependency& condition : job.dependencies.conditions) {
+    if (is_open(condition)) state.dependents[condition.job].insert(job.id);
+  }
 }
 
 void notify_dependents(State& state, const Job& job) {

@@ -171,9 +171,6 @@ void review_finished(State& state, const Job& job) {
   const Instant expiry = *job.ended + state.settings->min_job_age;
   if (expiry > state.now) {
     state.wake_at(expiry, job.id);
-  } else if (state.reviewed_up_to) {
-    // One that waits for it may be among those that are still to come.
-    state.wake_at(state.now + Seconds{1}, job.id);
   } else {
     state.to_forget.push_back(job.id);
   }

@@ -61,6 +61,8 @@ TEST(Lateness, AnOldEndMeetsADependencyThatALongReviewHasYetToReach) {
   rig.restart_controller();
   report_end_at(rig, first, kDawn + 1s);
   ASSERT_TRUE(rig.core.is_reviewing());
+  // After another crash, the first would be only in the history.
+  EXPECT_THAT(rig.stored.at(last)->dependencies.conditions, testing::IsEmpty());
 
   rig.is_time_up = sched::never;
   rig.settle();
