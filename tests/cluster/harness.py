@@ -1,6 +1,7 @@
 """Drives real daemons through the commands, as a user would. conftest.py makes fixtures of these."""
 import contextlib
 import dataclasses
+import functools
 import json
 import os
 import pwd
@@ -27,6 +28,13 @@ BOB = "nobody"
 UNFINISHED = {"PENDING", "RUNNING", "COMPLETING", "REQUEUED"}
 
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
+
+
+@functools.cache
+def sanitizer_runtime():
+    """The library of the sanitizer that the programs were built with, if any."""
+    found = re.search(r"/\S+/lib[at]san\.so\S*", subprocess.check_output(["ldd", BUILT / "slipway"], text=True))
+    return found and found[0]
 
 
 @contextlib.contextmanager

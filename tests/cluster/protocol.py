@@ -11,7 +11,7 @@ import subprocess
 
 from harness import PATIENCE, REPOSITORY
 
-SOURCE = "".join(path.read_text() for folder in ("model", "wire") for path in (REPOSITORY / "src" / folder).rglob("*pp"))
+SOURCE = "".join(path.read_text() for part in ("model", "wire") for path in (REPOSITORY / "src" / part).rglob("*pp"))
 PROTOCOL = int(re.search(r"kProtocolVersion = (\d+)", SOURCE)[1])
 
 
@@ -87,13 +87,17 @@ def call_of(request):
                    request=Message(family, request.within(family)).within("Request"))
 
 
+def framed(content):
+    return len(bytes(content)).to_bytes(4, "little") + bytes(content)
+
+
 class Connection(contextlib.AbstractContextManager):
     def __init__(self, connected):
         connected.settimeout(PATIENCE)
         self._socket, self._input = connected, connected.makefile("rb")
 
     def send(self, content):
-        self._socket.sendall(len(bytes(content)).to_bytes(4, "little") + bytes(content))
+        self._socket.sendall(framed(content))
 
     def receive(self):
         """Nothing once the other end has hung up."""

@@ -21,7 +21,8 @@ LISTINGS = """
     slipway jobs --json | slipway nodes --json | slipway status --json | slipway doctor | slipway events | slipway hosts
     slipway history export | slipway token list | slipway api-token list | slipway config show | slipway config diff
     slipway config history --changes"""
-ABOUT_A_JOB = "scontrol write batch_script {} - | slipway why --json {} | slipway logs {} | sstat -j {} | seff {} | qresub {}"
+ABOUT_A_JOB = """
+    scontrol write batch_script {} - | slipway why --json {} | slipway logs {} | sstat -j {} | seff {} | qresub {}"""
 
 
 def commands(text):
@@ -29,7 +30,8 @@ def commands(text):
 
 
 def test_scripts_environments_and_secrets_reach_no_other_user_and_no_log(make_cluster, work):
-    cluster = make_cluster(extra=f"JobCompPass={CANARY}\n# AccountingStoragePass = {CANARY} x\nPriorityType=priority/multifactor")
+    cluster = make_cluster(extra=f"JobCompPass={CANARY}\n# AccountingStoragePass = {CANARY} x\n"
+                                 "PriorityType=priority/multifactor")
     cluster.run("sacctmgr", "-i", input=f"add account lab\nadd user {OPERATOR} account=lab AdminLevel=Operator")
     alice = cluster.as_user(ALICE)
     private = {"env": {"SECRET": CANARY, "PATH": f"{cluster.environment()['PATH']}:/{CANARY}"}}
@@ -76,7 +78,8 @@ def test_scripts_environments_and_secrets_reach_no_other_user_and_no_log(make_cl
 def test_a_token_does_not_stay_in_the_process_list(cluster, make_cluster, form):
     token = cluster.run("slipway", "token")
     address = (cluster.dir / "run/controller.address").read_text().strip()
-    agent = make_cluster(start=False).start_daemon("agent", "--name=new", "--join", address, *form.format(token).split())
+    host = make_cluster(start=False)
+    agent = host.start_daemon("agent", "--name=new", "--join", address, *form.format(token).split())
     poll(lambda: cluster.node("new").get("connected"), "the node to join")
     assert token[-32:] not in Path(f"/proc/{agent.pid}/cmdline").read_text()
 
@@ -87,7 +90,8 @@ def roots(folder):
     (folder / "roots").mkdir(mode=0o700)
     (folder / "roots/file").write_text(CANARY)
     yield folder / "roots"
-    assert [(path.name, path.stat().st_uid, path.read_text()) for path in (folder / "roots").iterdir()] == [("file", 0, CANARY)]
+    files = [(path.name, path.stat().st_uid, path.read_text()) for path in (folder / "roots").iterdir()]
+    assert files == [("file", 0, CANARY)]
 
 
 def test_links_are_followed_only_with_the_owners_rights(cluster, work, roots):

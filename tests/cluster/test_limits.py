@@ -10,23 +10,22 @@ import struct
 
 import pytest
 
-from harness import ALICE, BOB, PATIENCE, needs_root, poll
+from harness import ALICE, BOB, PATIENCE, needs_root, poll, sanitizer_runtime
 from http_api import Api
+from protocol import Message as M, call_of, framed
 
 MIB = 1 << 20
 
-# A sanitizer reserves terabytes of addresses.
-IS_SANITIZED = any(name.endswith("SAN_OPTIONS") for name in os.environ)
-
 
 def capped(cluster):
-    cap = () if IS_SANITIZED else ("prlimit", f"--as={256 * MIB}")
+    """A sanitizer reserves terabytes of addresses, and so gets no cap."""
+    cap = () if sanitizer_runtime() else ("prlimit", f"--as={256 * MIB}")
     return dataclasses.replace(cluster, prefix=cluster.prefix + cap)
 
 
 def cap_daemon(cluster, daemon):
     """It has reserved much already for its threads, so the cap is on what it adds."""
-    if not IS_SANITIZED:
+    if not sanitizer_runtime():
         with open(f"/proc/{cluster.pid(daemon)}/statm") as figures:
             size = int(figures.read().split()[0]) * resource.getpagesize()
         resource.prlimit(cluster.pid(daemon), resource.RLIMIT_AS, (size + 1024 * MIB,) * 2)
@@ -47,23 +46,15 @@ def script_of(size):
     return "#!/bin/sh\ntrue\n".ljust(size, "#")
 
 
-def field(number, content):
-    """Of the wire format, with the length in five bytes."""
-    length = bytes(len(content) >> shift & 127 | (shift < 28) << 7 for shift in range(0, 35, 7))
-    return bytes([number << 3 | 2]) + length + content
+def call(kind, content=b"", **values):
+    return framed(call_of(M(kind, content, **values)))
 
 
-def call(group, kind, request=b""):
-    message = b"\x08\x01" + field(2, b"\x08" + bytes(byte | 128 for byte in os.urandom(8)) + b"\x01")
-    message += field(3, field(group, field(kind, request)))
-    return struct.pack("<I", len(message)) + message
+def submission(spec=None, **values):
+    return call("SubmitJob", spec=M("JobSpec", directory="/", **spec or {}), **values)
 
 
-def submission(spec=b"", rest=b""):
-    return call(1, 1, field(1, field(7, b"/") + spec) + rest)
-
-
-DESCRIBE_CLUSTER = call(2, 3)
+DESCRIBE_CLUSTER = call("DescribeCluster")
 
 
 def knock(cluster, first_bytes=b"", door="agent.sock"):
@@ -97,7 +88,7 @@ def test_a_script(user):
         user.run(*command, input=script_of(4 * MIB))
         assert "larger than 4194304 bytes" in user.refused(*command, input=script_of(4 * MIB + 1))
         assert "larger than 4194304 bytes" in user.refused(*command, "/dev/zero")
-    assert b"a script may have at most 4194304 bytes" in ask(user, submission(rest=field(2, b"#" * (4 * MIB + 1))))
+    assert b"a script may have at most 4194304 bytes" in ask(user, submission(script="#" * (4 * MIB + 1)))
     assert Api.of(user).refused("POST", "jobs", {"script": script_of(4 * MIB + 1), "directory": "/"}) == \
         "413 a script may have at most 4194304 bytes"
 
@@ -105,8 +96,8 @@ def test_a_script(user):
 def test_an_environment(user):
     refusal = "an environment may have at most 4194304 bytes"
     variable = b"A=".ljust(4 * MIB - 1, b"x")
-    assert b"at most" not in ask(user, submission(rest=field(3, variable) + b"\x40\x01"))
-    assert refusal.encode() in ask(user, submission(rest=field(3, variable + b"x")))
+    assert b"at most" not in ask(user, submission(environment=[variable], hold=True))
+    assert refusal.encode() in ask(user, submission(environment=[variable + b"x"]))
     assert refusal in user.refused("sbatch", "--export-file=/dev/zero", "--wrap=true")
 
     large = {"A": "x" * 100_000}
@@ -124,7 +115,7 @@ def test_the_texts_of_a_job(user):
                            (("qsub", "-b", "y", "-q", ",".join("q" * 1001), "true"), "at most 1000 queues")]:
         assert refusal in user.refused(*words)
     assert user.queue("%k", "-j", job) == ["c" * 4096]
-    assert b"a description may have at most 4194304" in ask(user, call(1, 1, field(1, field(4, b"a" * 4 * MIB))))
+    assert b"a description may have at most 4194304" in ask(user, submission({"arguments": ["a" * 4 * MIB]}))
 
 
 def test_arrays_and_dependencies(user):
@@ -140,7 +131,7 @@ def test_arrays_and_dependencies(user):
     assert refusal in user.refused("sbatch", f"--dependency=afterok:{array}_[0-100000]", "--wrap=true")
     assert refusal in user.refused("sbatch", "-d", "afterok" + f":{array}_[1-9999]" * 5000, "--wrap=true")
     assert refusal in user.refused("qsub", input="#$ -hold_jid " + ",".join(map(str, range(1, 100_002))))
-    assert refusal.encode() in ask(user, submission(rest=field(6, b"\x0a\x00" * 100_001)))
+    assert refusal.encode() in ask(user, submission(dependencies=M("Dependencies", conditions=[b""] * 100_001)))
 
 
 def test_host_lists(user):
@@ -209,9 +200,10 @@ def test_a_trace(shell, work):
 
 def test_messages(user):
     assert b"a request may have at most 16777216 bytes" in ask(user, struct.pack("<I", 16 * MIB + 1))
-    assert b"the lists in the request are too long" in ask(user, call(1, 4, b"\x0a\x00" * (4 * MIB)))
-    assert b"a length of time is out of range" in ask(user, submission(b"\xa0\x01" + b"\xff" * 8 + b"\x7f"))
-    assert b"does not know" in ask(user, submission(b"\xf0\x01\x63"))
+    empty_reference = bytes(M("HoldJobs", jobs=[b""]))
+    assert b"the lists in the request are too long" in ask(user, call("HoldJobs", empty_reference * 4 * MIB))
+    assert b"a length of time is out of range" in ask(user, submission({"time_limit": 2**63 - 1}))
+    assert b"does not know" in ask(user, submission({"kind": 99}))
 
 
 @needs_root
@@ -250,7 +242,7 @@ def test_large_messages_under_way(user, connections, door):
 
 def test_many_questions_at_once_are_all_answered(user, connections):
     waiting = [connections.enter_context(knock(user, message))
-               for message in (DESCRIBE_CLUSTER, call(3, 2), submission(rest=b"\x48\x01")) * 80]
+               for message in (DESCRIBE_CLUSTER, call("DescribeShares"), submission(test_only=True)) * 80]
     assert not any(answer_on(connection).startswith(b"\x0a") for connection in waiting)
 
 

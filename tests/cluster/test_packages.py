@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from debian_root import needs_debootstrap, unpack_debian
-from harness import BUILT, PATIENCE, REPOSITORY
+from harness import BUILT, PATIENCE, REPOSITORY, sanitizer_runtime
 
 pytestmark = [needs_debootstrap, pytest.mark.skipif(not shutil.which("patchelf"), reason="needs patchelf")]
 
@@ -43,7 +43,7 @@ def fetch_dependencies(root, packages):
 
 
 def test_the_tarball_and_the_packages_each_run_jobs(folder):
-    if b"libasan.so" in (BUILT / "slipway").read_bytes():
+    if sanitizer_runtime():
         pytest.skip("a build with sanitizers is not for shipping")
     subprocess.run([REPOSITORY / "scripts/package", BUILT.parent, folder / "packages"], check=True)
     root = unpack_debian(folder / "root")

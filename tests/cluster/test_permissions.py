@@ -1,4 +1,4 @@
-"""Who may do what: every request and every message of an agent, from every kind of caller. docs/security.md has the rules."""
+"""Every request and every message of an agent, from every kind of caller. docs/security.md has the rules."""
 import contextlib
 import itertools
 import pwd
@@ -15,7 +15,8 @@ from protocol import Link, Message as M, alternatives, application, ask, enrol, 
 USERS = {"owner": ALICE, "other": BOB, "coordinator": "news", "operator": "man", "admin": "lp"}
 
 # The compute node has a job of the owner's and one of the admin's, and none of the operator's.
-CALLERS = [*USERS, "compute as owner", "compute as admin", "compute as operator", "revoked as admin", "stranger as admin"]
+CALLERS = [*USERS, "compute as owner", "compute as admin", "compute as operator",
+           "revoked as admin", "stranger as admin"]
 
 ADMINS = {"admin"}
 OPERATORS = ADMINS | {"operator"}
@@ -88,7 +89,8 @@ class Scene:
     def records(self):
         """All of the store but the audit trail and the replies. An inquiry is answered after what came before it."""
         self.by("root", M("Diagnose"))
-        with contextlib.closing(sqlite3.connect(f"file:{self.cluster.dir}/controller/store.db?mode=ro", uri=True)) as store:
+        address = f"file:{self.cluster.dir}/controller/store.db?mode=ro"
+        with contextlib.closing(sqlite3.connect(address, uri=True)) as store:
             tables = {name for name, in store.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
             return {table: store.execute(f"SELECT * FROM {table}").fetchall()
                     for table in tables - {"events", "receipts", "sqlite_sequence"}}
@@ -168,7 +170,8 @@ REQUESTS = {
     "UpdateJobs with an admin's comment": (OPERATORS, lambda s: s.update(admin_comment="x")),
     "UpdateJobs with arguments": (INSIDERS, lambda s: s.update(arguments=b"")),
     "UpdateJobs with an environment": (INSIDERS, lambda s: s.update(environment=b"")),
-    "UpdateJobs with a container": (INSIDERS, lambda s: s.update(terms=M("RunTerms", container=M("Container", image="x")))),
+    "UpdateJobs with a container": (INSIDERS, lambda s: s.update(
+        terms=M("RunTerms", container=M("Container", image="x")))),
     "UpdateJobs with a folder": (INSIDERS, lambda s: s.update(directory="/tmp")),
     "UpdateJobs with an input": (INSIDERS, lambda s: s.update(input="/dev/null")),
     "UpdateJobs with an output": (INSIDERS, lambda s: s.update(output="/dev/null")),
@@ -188,7 +191,8 @@ REQUESTS = {
     "EditAccounts with a QOS": (ADMINS, lambda s: s.edit_accounts(qos=[M("Qos", name=s.name())])),
     "EditAccounts with a level": (ADMINS, lambda s: s.edit_accounts(users=[M("User", name=s.name(), level=2)])),
     "ChangeReservation": (OPERATORS, lambda s: M("ChangeReservation", update=M(
-        "ReservationUpdate", start=(int(time.time()) + 3600) * 10**6, duration=60, nodes=b"\x0a\x02c2", users=b"\x0a\x04root"))),
+        "ReservationUpdate", start=(int(time.time()) + 3600) * 10**6, duration=60,
+        nodes=b"\x0a\x02c2", users=b"\x0a\x04root"))),
     "BookNodes": (OPERATORS, Scene.booking),
     "CancelBookings": (OPERATORS, lambda s: M("CancelBookings", ids=s.by("root", s.booking())["id"])),
     "PurgeHistory": (ADMINS, lambda s: M("PurgeHistory")),
@@ -214,8 +218,9 @@ REQUESTS = {
     "AwaitRun": (ANYBODY, lambda s: M("AwaitRun", job=s.job)),
     "ExplainJob": (ANYBODY, lambda s: M("ExplainJob", job=s.held())),
     **{kind: (ANYBODY, lambda s, kind=kind: M(kind)) for kind in (
-        "ListJobs", "ListHistory", "DescribeCluster", "DescribeAccounts", "SummarizeUsage", "FetchConfig", "ListConfigs",
-        "DescribeShares", "ListReserves", "ListPriorities", "Diagnose", "DescribeHosts", "ListAccessTokens")},
+        "ListJobs", "ListHistory", "DescribeCluster", "DescribeAccounts", "SummarizeUsage", "FetchConfig",
+        "ListConfigs", "DescribeShares", "ListReserves", "ListPriorities", "Diagnose", "DescribeHosts",
+        "ListAccessTokens")},
 }
 
 MEMBERS = {"login", "compute"}

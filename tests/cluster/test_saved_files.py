@@ -52,7 +52,8 @@ WITHOUT_A_CLUSTER = {
 }
 
 WITH_A_CLUSTER = {
-    "script": Reader("job.sh", "#!/usr/bin/env sh\n#SBATCH -N 2\n#SBATCH -n 8\n", "sbatch --test-only job.sh", "8 processors"),
+    "script": Reader("job.sh", "#!/usr/bin/env sh\n#SBATCH -N 2\n#SBATCH -n 8\n", "sbatch --test-only job.sh",
+                     "8 processors"),
     "node file": Reader("hosts", "# Ours\nc2\n", "srun -w ./hosts printenv SLURMD_NODENAME", "c2"),
     "--multi-prog": Reader("ranks", "0 true\n1 echo \\\n%t\n", "srun -n2 --multi-prog ranks", "1"),
     ".sge_qstat": Reader(".sge_qstat", "-u nobody\n-g c\n", "qstat", "CLUSTER QUEUE"),
@@ -65,7 +66,8 @@ def outcome(cluster, reader, content):
     (cluster.work / reader.file).write_bytes(content)
     result = cluster.attempt(*reader.command.replace("WORK", str(cluster.work)).split())
     # Without line numbers, sizes, times and loads, and with any run of blanks as one.
-    return result.returncode, " ".join(re.sub(r'("line":|script_size:) *\d+|\S+T[\d:]{8}|\d+\.\d+', "", f"{result.stdout} {result.stderr}").split())
+    said = re.sub(r'("line":|script_size:) *\d+|\S+T[\d:]{8}|\d+\.\d+', "", f"{result.stdout} {result.stderr}")
+    return result.returncode, " ".join(said.split())
 
 
 def check_savings(cluster, reader):
@@ -160,11 +162,13 @@ def test_columns_stay_aligned_and_no_character_is_cut(cluster):
         assert len(lines) >= len(NAMES), command
         assert len({width(line[:re.search(after, line).end()]) for line in lines}) == 1, "\n".join(lines)
 
-    for command, after in [("squeue", " R "), ("squeue -o %7j/%.8a/%9k/%T", "RUNNING"), ("squeue -O name:9,state", "RUNNING"),
-                           ("sacct -aX", "RUNNING"), ("sacct -aX -o jobname%-9,comment%7,state", "RUNNING"),
-                           ("sacctmgr -n show account format=account,description%9,org%-8,coord%1", r"\S.*$"),
-                           ("sshare -n -o account%12,rawshares", r" 1 $"), ("qstat -u *", " r "), ("qstat -f -u *", " r "),
-                           ("qhost -j", " r "), ("slipway jobs", r" c[12]\b")]:
+    for command, after in [
+        ("squeue", " R "), ("squeue -o %7j/%.8a/%9k/%T", "RUNNING"), ("squeue -O name:9,state", "RUNNING"),
+        ("sacct -aX", "RUNNING"), ("sacct -aX -o jobname%-9,comment%7,state", "RUNNING"),
+        ("sacctmgr -n show account format=account,description%9,org%-8,coord%1", r"\S.*$"),
+        ("sshare -n -o account%12,rawshares", r" 1 $"), ("qstat -u *", " r "), ("qstat -f -u *", " r "),
+        ("qhost -j", " r "), ("slipway jobs", r" c[12]\b"),
+    ]:
         check(command, after)
     (cluster.work / "go").touch()
     poll(lambda: not cluster.queue("%i"), "the jobs to end")
@@ -179,7 +183,8 @@ def test_folders_and_names_may_have_spaces_and_any_letters(make_cluster, folder)
         work = folder / name
         work.mkdir()
         here = dataclasses.replace(cluster, work=work)
-        (work / f"{name}.sh").write_text(f"#!/bin/sh\n#SBATCH -J '{name}' -o '{name}/%x.log'\n#$ -cwd -j y -o '{name}.out'\npwd\n")
+        (work / f"{name}.sh").write_text(f"#!/bin/sh\n#SBATCH -J '{name}' -o '{name}/%x.log'\n"
+                                         f"#$ -cwd -j y -o '{name}.out'\npwd\n")
 
         job = here.run("sbatch", "--parsable", f"{name}.sh")
         assert cluster.finish(job) == "COMPLETED|0:0"

@@ -8,7 +8,7 @@ import subprocess
 from pathlib import Path
 
 import psycopg2
-from harness import BUILT, PATIENCE, poll
+from harness import BUILT, PATIENCE, poll, sanitizer_runtime
 
 SCAN = BUILT / "slipway-scan"
 STAND_INS = BUILT.parent / "stand-ins"
@@ -131,16 +131,13 @@ class Postgres:
         settings = {"listen_addresses": "", "unix_socket_directories": folder, "fsync": "off", "autovacuum": "off",
                     "extension_destdir": folder / "extension", "timezone": "UTC", "slipway_arrow.service": "",
                     "max_worker_processes": 16, "max_parallel_workers": 16}
+        # The extension needs the runtime of its sanitizer to have been loaded first.
+        preload = {"LD_PRELOAD": sanitizer_runtime(), "ASAN_OPTIONS": "detect_leaks=0"} if sanitizer_runtime() else {}
         with open(folder / "log", "w") as log:
             self.process = subprocess.Popen(
                 [*prefix, POSTGRES / "postgres", "-D", folder / "data", *(f"--{k}={v}" for k, v in settings.items())],
-                stderr=log, cwd=folder, env=os.environ | self._sanitizer())
+                stderr=log, cwd=folder, env=os.environ | preload)
         poll(self._answers, "PostgreSQL to start")
-
-    def _sanitizer(self):
-        module = next((self.folder / "extension").rglob("*.so"))
-        runtime = re.search(r"/\S+/libasan\.so\S*", subprocess.check_output(["ldd", module], text=True))
-        return {"LD_PRELOAD": runtime[0], "ASAN_OPTIONS": "detect_leaks=0"} if runtime else {}
 
     def _answers(self):
         with contextlib.suppress(psycopg2.OperationalError):
