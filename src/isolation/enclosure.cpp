@@ -10,6 +10,7 @@
 #include <span>
 
 #include "isolation/cgroup.hpp"
+#include "isolation/kernel_log.hpp"
 #include "os/host.hpp"
 
 namespace slipway::isolation {
@@ -52,6 +53,7 @@ bool remove_by(Cgroup& cgroup, Duration deadline) {
 
 struct Enclosure::Parts {
   std::vector<Cgroup> cgroups;
+  KernelLog kernel_log;
   const Cgroup* born_in = nullptr;  // Set in a child of fork().
 
   const Cgroup* with(std::string_view ability) const {
@@ -78,6 +80,7 @@ Enclosure::Enclosure(const std::string& location) : parts_(std::make_unique<Part
 Enclosure::~Enclosure() = default;
 
 Result<> Enclosure::prepare(const Limits& limits) {
+  parts_->kernel_log.skip_to_end();
   for (Cgroup& cgroup : parts_->cgroups) {
     if (cgroup.reuse(limits)) continue;
     if (!cgroup.remove()) {
@@ -142,6 +145,11 @@ bool Enclosure::kill() const {
 bool Enclosure::killed_for_memory() const {
   const Cgroup* const cgroup = parts_->with(kMemory);
   return cgroup != nullptr && cgroup->memory().has_killed();
+}
+
+std::optional<std::string> Enclosure::first_killed_for_memory() const {
+  const Cgroup* const cgroup = parts_->with(kMemory);
+  return cgroup ? parts_->kernel_log.first_victim_in(cgroup->memory().leaf->path()) : std::nullopt;
 }
 
 std::optional<Mebibytes> Enclosure::peak_memory() const {

@@ -57,6 +57,8 @@ class Enclosure {
 
   // Since prepare(): whether the kernel has killed, for memory, a process that entered this very enclosure.
   bool killed_for_memory() const;
+  // Its name and id, if the kernel's log tells. Can be asked once.
+  std::optional<std::string> first_killed_for_memory() const;
   // The kernel's own figure since prepare(), with the enclosures within it.
   std::optional<Mebibytes> peak_memory() const;
 

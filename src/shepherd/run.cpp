@@ -44,13 +44,15 @@ std::string cancellation_notice(std::string_view what, const Charter& charter, E
 
 std::string out_of_memory_notice(const Charter& charter, const isolation::Enclosure& enclosure, RunEnded& end) {
   const auto peak = enclosure.peak_memory();
+  const auto victim = enclosure.first_killed_for_memory();
   end.cause = EndCause::out_of_memory;
   end.exit = {.signal = kOutOfMemorySignal};
   if (peak) end.usage.peak_memory_kib = peak->count * 1024;
-  return fmt::format("Detected oom-kill event(s) in StepId={}.{}: the limit is {}, and the peak was {}",
+  return fmt::format("Detected oom-kill event(s) in StepId={}.{}: the limit is {}, and the peak was {}{}",
                      charter.run.job, charter.run.step ? fmt::format("{}", *charter.run.step) : "batch",
                      charter.memory_limit ? format_size(*charter.memory_limit) : "the node's",
-                     peak ? format_size(*peak) : "not recorded by this kernel");
+                     peak ? format_size(*peak) : "not recorded by this kernel",
+                     victim ? fmt::format(". The kernel killed {}", *victim) : "");
 }
 
 }  // namespace slipway::shepherd

@@ -61,6 +61,18 @@ def test_any_kill_for_memory_is_reported_with_the_limit_and_the_peak(limited, sc
     assert ("survived" in limited.output(job)) == ("survived" in script)
 
 
+@pytest.mark.skipif(not os.access("/dev/kmsg", os.R_OK), reason="needs the kernel's log")
+def test_the_process_that_was_killed_for_memory_is_named(limited):
+    def log_if_named():
+        job = limited.submit(f"{use_memory(200)} & echo $!; wait", "--mem=50M")
+        limited.finish(job)
+        return "The kernel killed" in limited.output(job) and limited.output(job)
+
+    # The kernel logs only ten kills in five seconds, and other tests make some too.
+    log = poll(log_if_named, "a kill that the kernel logs")
+    assert log.endswith(f". The kernel killed dd (pid {log.split()[0]})\n")
+
+
 def test_step_over_its_own_limit_is_killed_alone(limited):
     job = limited.submit(f"srun --mem=30M {use_memory(60)}; srun {use_memory(60)}", "--mem=200M")
     limited.finish(job)
