@@ -159,6 +159,7 @@ def test_expressions_and_formats(user):
 def test_options_and_files_of_them(user, work):
     refusal = "may have at most 10000 options"
     user.run("sbatch", input="#!/bin/sh\n" + "#SBATCH -H\n" * 10_000)
+    user.run("sbatch", "-H", "-xc2", input="#!/bin/sh\n" + "#SBATCH -x n[1-999999]\n" * 10_000)
     for directives in ("#SBATCH -H\n" * 10_001, "#SBATCH -" + "H" * 4_000_000, "#SBATCH -H -J\n" * 250_000):
         assert refusal in user.refused("sbatch", input="#!/bin/sh\n" + directives)
     user.run("qsub", input="#$ -h\n" * 10_000)
@@ -171,6 +172,12 @@ def test_options_and_files_of_them(user, work):
     (work / "level40").write_text("-h\n")
     user.run("qsub", *["-@", "level40"] * 100, input="true")
     assert "at most 100 files of options" in user.refused("qsub", "-@", "level0", input="true")
+
+
+def test_a_file_of_programs(user, work):
+    (work / "ranks").write_text("".join(f"{rank} a\n" for rank in range(400_000)) + "7 b\n")
+    assert "Duplicate record for task 7" in user.refused("srun", "--multi-prog", "ranks")
+    assert "larger than 4194304 bytes" in user.refused("srun", "--multi-prog", "/dev/zero")
 
 
 def test_a_configuration(shell, work):

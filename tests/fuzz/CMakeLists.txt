@@ -1,7 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS targets/*.cpp)
 add_library(fuzz_targets STATIC EXCLUDE_FROM_ALL ${sources})
 compile_by_folder(fuzz_targets)
-target_precompile_headers(fuzz_targets REUSE_FROM common_headers)
 target_link_libraries(fuzz_targets PUBLIC
   slipway_cli_gridengine slipway_cli_slurm slipway_config slipway_pmi slipway_sim scan_cpu)
 # Optimising test code takes longer than running it.

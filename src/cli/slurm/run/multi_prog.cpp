@@ -21,17 +21,6 @@ std::optional<Range> parse_range(std::string_view text) {
   return Range{*first, *last};
 }
 
-// The rank's place among those of its line.
-std::optional<std::uint32_t> offset_in(std::span<const Range> ranges, std::uint32_t rank) {
-  if (ranges.empty()) return rank;
-  std::uint32_t before = 0;
-  for (const Range& range : ranges) {
-    if (rank >= range.first && rank <= range.last) return before + rank - range.first;
-    before += range.size();
-  }
-  return std::nullopt;
-}
-
 // Single quotes and backslashes keep text as it is.
 std::vector<std::string> expand_words(std::string_view text, std::uint32_t rank, std::uint32_t offset) {
   std::vector<std::string> words;
@@ -84,53 +73,54 @@ Result<> MultiProg::add_line(std::size_t number, std::string_view text) {
   Line line{.number = number, .command = std::string(trim(text.substr(ranks.size())))};
   if (line.command.empty()) return invalid_line(number, "No executable program specified for this task");
 
+  if (ranks == "*" && !line_for_others_) line_for_others_ = lines_.size();
+  std::uint32_t offset = 0;
   for (const std::string_view piece : ranks == "*" ? std::vector<std::string_view>() : split(ranks, ',')) {
     const auto range = parse_range(piece);
     if (!range) return invalid_line(number, fmt::format("Invalid task range specification ({})", piece));
-    for (std::uint32_t rank = range->first; rank <= range->last; ++rank) {
-      if (find(rank)) return invalid_line(number, fmt::format("Duplicate record for task {}", rank));
+    const Stretch* const next = first_reaching(range->first);
+    const bool overlaps = next != nullptr && next->ranks.first <= range->last;
+    if (line_for_others_ || overlaps) {
+      const std::uint32_t taken = line_for_others_ ? range->first : std::max(range->first, next->ranks.first);
+      return invalid_line(number, fmt::format("Duplicate record for task {}", taken));
     }
-    line.ranges.push_back(*range);
+    stretches_.emplace(range->last, Stretch{*range, lines_.size(), offset});
+    offset += range->size();
   }
   lines_.push_back(std::move(line));
   return {};
 }
 
 std::uint32_t MultiProg::task_count() const {
-  std::uint32_t count = 0;
-  for (const Line& line : lines_) {
-    if (line.ranges.empty()) return 0;
-    count = std::max(count, std::ranges::max(line.ranges, {}, &Range::last).last + 1);
-  }
-  return count;
+  return line_for_others_ || stretches_.empty() ? 0 : stretches_.rbegin()->first + 1;
 }
 
 Result<> MultiProg::check(std::uint32_t tasks) const {
-  for (const Line& line : lines_) {
-    for (const Range& range : line.ranges) {
-      if (range.last >= tasks)
-        return invalid_line(line.number, fmt::format("Invalid task id, {} >= ntasks", range.last));
-    }
+  if (const Stretch* const beyond = first_reaching(tasks)) {
+    return invalid_line(lines_[beyond->line].number, fmt::format("Invalid task id, {} >= ntasks", beyond->ranks.last));
   }
-  for (std::uint32_t rank = 0; rank < tasks; ++rank) {
-    if (find(rank)) continue;
-    return fail(Errc::invalid_input,
-                fmt::format("Configuration file {} invalid, no record for task id {}", name_, rank),
-                "add a last line that starts with * for all other tasks");
+  std::uint32_t missing = 0;
+  for (const auto& [last, stretch] : stretches_) {
+    if (stretch.ranks.first == missing) missing = last + 1;
   }
-  return {};
+  if (line_for_others_ || missing == tasks) return {};
+  return fail(Errc::invalid_input,
+              fmt::format("Configuration file {} invalid, no record for task id {}", name_, missing),
+              "add a last line that starts with * for all other tasks");
 }
 
 std::vector<std::string> MultiProg::command_of(std::uint32_t rank) const {
-  const Line* const line = find(rank);
-  INVARIANT(line != nullptr);
-  return expand_words(line->command, rank, *offset_in(line->ranges, rank));
+  const Stretch* const stretch = first_reaching(rank);
+  if (stretch != nullptr && stretch->ranks.first <= rank) {
+    return expand_words(lines_[stretch->line].command, rank, stretch->offset + rank - stretch->ranks.first);
+  }
+  INVARIANT(line_for_others_.has_value());
+  return expand_words(lines_[*line_for_others_].command, rank, rank);
 }
 
-const MultiProg::Line* MultiProg::find(std::uint32_t rank) const {
-  const auto found =
-      std::ranges::find_if(lines_, [&](const Line& line) { return offset_in(line.ranges, rank).has_value(); });
-  return found == lines_.end() ? nullptr : &*found;
+const MultiProg::Stretch* MultiProg::first_reaching(std::uint32_t rank) const {
+  const auto found = stretches_.lower_bound(rank);
+  return found == stretches_.end() ? nullptr : &found->second;
 }
 
 Failure MultiProg::invalid_line(std::size_t number, std::string_view why) const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -27,16 +28,24 @@ class MultiProg {
  private:
   struct Line {
     std::size_t number = 0;
-    std::vector<IndexSet::Run> ranges;  // None for *.
     std::string command;
   };
 
+  // Consecutive ranks of one line.
+  struct Stretch {
+    IndexSet::Run ranks;
+    std::size_t line = 0;
+    std::uint32_t offset = 0;  // Of the first, among those of its line.
+  };
+
   Result<> add_line(std::size_t number, std::string_view text);
-  const Line* find(std::uint32_t rank) const;
+  const Stretch* first_reaching(std::uint32_t rank) const;
   Failure invalid_line(std::size_t number, std::string_view why) const;
 
   std::string name_;
   std::vector<Line> lines_;
+  std::map<std::uint32_t, Stretch> stretches_;  // By their last ranks.
+  std::optional<std::size_t> line_for_others_;
 };
 
 }  // namespace slipway::cli::slurm

@@ -40,6 +40,12 @@ std::optional<Refusal> find_memory_conflict(std::span<const Choice> choices) {
   return std::nullopt;
 }
 
+// A few bytes of these may name a million things, which would take minutes if each of many repeats were read.
+bool multiplies_out(const Choice& choice) {
+  const std::string_view name = choice.option->name();
+  return name == "array" || name == "dependency" || name == "nodelist" || name == "exclude";
+}
+
 }  // namespace
 
 Result<ScannedChoices> scan_choices(const OptionTable& table, Arguments words, Source source, std::size_t line) {
@@ -81,6 +87,7 @@ std::string to_string(const Choice& choice) {
 std::vector<Refusal> apply_choices(std::span<const Choice> choices, JobDraft& draft) {
   std::vector<Refusal> refusals;
   for (const Choice& choice : choices) {
+    if (multiplies_out(choice) && find_override(choices, choice)) continue;
     auto applied = choice.option->set(draft, choice.value);
     if (applied) continue;
     // Slurm's controller never sees an overridden value, so scripts keep placeholders such as --array=1-$N.
