@@ -11,7 +11,6 @@ namespace {
 
 constexpr std::size_t kMaxDescriptionBytes = 4 << 20;
 constexpr std::size_t kMaxJobNameBytes = 1024;
-constexpr std::size_t kMaxListEntries = 1000;
 constexpr std::size_t kMaxArrayRanges = 100'000;
 constexpr std::size_t kMaxTasksInRefs = 20'000'000;
 constexpr std::size_t kMaxFilterNames = 10'000;

@@ -9,6 +9,7 @@
 namespace slipway {
 
 constexpr std::size_t kMaxTextBytes = 4096;
+constexpr std::size_t kMaxListEntries = 1000;
 constexpr std::size_t kMaxDependencies = 100'000;
 
 // The controller asks this before it acts on a request, so what comes after can trust its sizes, times and enums.

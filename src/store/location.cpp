@@ -5,6 +5,7 @@
 #include <cctype>
 #include <utility>
 
+#include "base/saved_text.hpp"
 #include "base/text.hpp"
 #include "os/text_files.hpp"
 
@@ -117,7 +118,7 @@ Result<Location> Location::from_url(std::string_view url) {
 }
 
 Result<Location> Location::from_slurmdbd_conf(std::string_view text) {
-  auto settings = settings_in(text);
+  auto settings = settings_in(plain_text(text));
   if (!equals_ignoring_case(settings["storagetype"], "accounting_storage/mysql")) {
     return fail(Errc::invalid_input, "it has no line StorageType=accounting_storage/mysql",
                 "name slurmdbd.conf, or give the database's URL");

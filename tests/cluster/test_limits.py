@@ -107,13 +107,17 @@ def test_an_environment(user):
 
 def test_the_texts_of_a_job(user):
     job = user.submit("true", "-H", "-J", "n" * 1024, "--comment", "c" * 4096)
+    queues = ",".join(f"q{number}" for number in range(1001))
     for words, refusal in [(("sbatch", "-J", "n" * 1025, "--wrap=true"), "a job's name may have at most 1024 bytes"),
                            (("sbatch", "--comment", "c" * 4097, "--wrap=true"), "a comment may have at most 4096"),
                            (("srun", "-J", "n" * 1025, "true"), "a job's name may have at most 1024 bytes"),
                            (("scontrol", "update", f"JobId={job}", "Comment=" + "c" * 4097), "at most 4096 bytes"),
                            (("qsub", "-b", "y", "-o", "o" * 4097, "true"), "a path may have at most 4096 bytes"),
-                           (("qsub", "-b", "y", "-q", ",".join("q" * 1001), "true"), "at most 1000 queues")]:
+                           (("qsub", "-b", "y", "-q", queues, "true"), "at most 1000 queues")]:
         assert refusal in user.refused(*words)
+    pairs = ",".join(f"a{number}=1" for number in range(300_000))
+    assert "at most 1000 resources" in user.refused("qsub", input=f"#$ -l {pairs}")
+    assert "at most 1000 context variables" in user.refused("qsub", input=f"#$ -ac {pairs}")
     assert user.queue("%k", "-j", job) == ["c" * 4096]
     assert b"a description may have at most 4194304" in ask(user, submission({"arguments": ["a" * 4 * MIB]}))
 
@@ -248,9 +252,11 @@ def test_large_messages_under_way(user, connections, door):
 
 
 def test_many_questions_at_once_are_all_answered(user, connections):
-    waiting = [connections.enter_context(knock(user, message))
-               for message in (DESCRIBE_CLUSTER, call("DescribeShares"), submission(test_only=True)) * 80]
-    assert not any(answer_on(connection).startswith(b"\x0a") for connection in waiting)
+    questions = [message for _ in range(80) for message in (
+        DESCRIBE_CLUSTER, call("DescribeShares"), submission(script="#!/bin/sh\n", test_only=True))]
+    waiting = [connections.enter_context(knock(user, message)) for message in questions]
+    replies = [M.out_of("Reply", answer_on(connection)) for connection in waiting]
+    assert [reply for reply in replies if reply.struct == "Error"] == []
 
 
 def test_large_http_requests_under_way(user, connections):

@@ -87,13 +87,13 @@ class Scene:
             return link.relay(USERS[claimed], request, group_names=["adm"])
 
     def records(self):
-        """All of the store but the audit trail and the replies. An inquiry is answered after what came before it."""
+        """All of the store but what a refusal adds. An inquiry is answered after what came before it."""
         self.by("root", M("Diagnose"))
         address = f"file:{self.cluster.dir}/controller/store.db?mode=ro"
         with contextlib.closing(sqlite3.connect(address, uri=True)) as store:
             tables = {name for name, in store.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
             return {table: store.execute(f"SELECT * FROM {table}").fetchall()
-                    for table in tables - {"events", "receipts", "sqlite_sequence"}}
+                    for table in tables - {"commits", "events", "receipts", "sqlite_sequence"}}
 
     def name(self):
         return f"new{next(self.numbers)}"
@@ -251,6 +251,10 @@ def scene(make_cluster):
     path = cluster.up_options[1]
     path.write_text(f"{path.read_text()}\n{CONFIG}\n")
     cluster.run("slipway", "config", "apply", path)
+    # The test itself plays that node.
+    poll(lambda: cluster.node("edge").get("connected"), "the emulated node")
+    cluster.kill("agent-edge")
+    poll(lambda: not cluster.node("edge")["connected"], "the node to be missed")
     yield Scene(cluster)
     # Its jobs never started, so it would never report their end.
     cluster.run("slipway", "hosts", "revoke", "edge")
@@ -304,9 +308,10 @@ def test_a_host_is_heard_only_on_what_is_its_own(scene):
                 link.say(M("Ping"))
             assert link.hear("Ping").struct == ("Ping" if host in heard else "Error"), f"{kind} from {host}"
             after = scene.records()
-        # A node that is hung up on is out of service.
-        changed = {table for table in after if after[table] != before[table]}
-        assert changed <= (set() if host in heard else {"nodes", "node_periods"}), f"{kind} from {host}"
+        # Only its own node's records may change, as when it is hung up on and so is out of service.
+        changed = {(table, row[0]) for table in after for row in set(after[table]) ^ set(before[table])}
+        own = {("nodes", b"edge"), ("node_periods", b"edge")} if host == "compute" else set()
+        assert changed <= own, f"{kind} from {host}"
 
 
 @needs_root

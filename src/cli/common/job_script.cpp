@@ -32,6 +32,18 @@ Result<std::string> read_script(const std::string& path) {
   return fail(Errc::invalid_input, fmt::format("Unable to open file {}", path), text.error().problem);
 }
 
+// The blank lines and comments before the first command.
+std::string_view header_of(std::string_view script) {
+  std::size_t end = 0;
+  while (end < script.size()) {
+    const std::string_view line = script.substr(end, script.find('\n', end) - end);
+    const std::string plain = with_plain_spaces(line);
+    if (!trim(plain).empty() && !trim(plain).starts_with('#')) break;
+    end += line.size() + 1;
+  }
+  return script.substr(0, end);
+}
+
 }  // namespace
 
 Result<JobScript> read_job_script(const std::string& path) {
@@ -63,10 +75,8 @@ std::string clean_script(std::string_view text) {
   }
   if (!lines.contains('\n')) std::ranges::replace(cleaned, '\r', '\n');
   if (cleaned.ends_with('\r')) cleaned.back() = '\n';
-  if (cleaned.starts_with("#!")) {
-    const std::string first_line = cleaned.substr(0, cleaned.find('\n'));
-    cleaned.replace(0, first_line.size(), with_plain_spaces(first_line));
-  }
+  const std::string_view header = header_of(cleaned);
+  cleaned.replace(0, header.size(), with_plain_spaces(header));
   return cleaned.append(text.substr(lines.size()));
 }
 

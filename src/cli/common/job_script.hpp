@@ -19,8 +19,9 @@ struct JobScript {
 // From a file, which is also looked for on PATH, or from standard input if `path` is empty. The text is cleaned.
 Result<JobScript> read_job_script(const std::string& path);
 
-// Drops a byte order mark, gives the #! line plain spaces, and turns Windows' and old Macs' line ends into Unix's. From
-// the first line that holds a null byte on, the script is taken to be a binary payload, and is left alone.
+// Drops a byte order mark, gives the lines before the first command plain spaces, and turns Windows' and old Macs' line
+// ends into Unix's. From the first line that holds a null byte on, the script is taken to be a binary payload, and is
+// left alone.
 std::string clean_script(std::string_view text);
 
 // The lines before any binary payload.

@@ -93,7 +93,7 @@ Result<> alter_running_wants(const Job& job, Alteration& alteration) {
     TRY(limit);
     alteration.update.time_limit = *limit;
     const std::string kept = *limit == kUnlimited ? asked->value : std::to_string(limit->count());
-    setters::merge_by_name(with_held_resources.resources, std::array{NamedValue{asked->name, kept}});
+    TRY(setters::merge_by_name(with_held_resources.resources, std::array{NamedValue{asked->name, kept}}, "resources"));
   }
   wants = std::move(with_held_resources);
   return {};

@@ -3,11 +3,13 @@
 
 #include <algorithm>
 #include <array>
+#include <unordered_set>
 
 #include "base/text.hpp"
 #include "cli/gridengine/submit/refusal.hpp"
 #include "cli/gridengine/submit/setters.hpp"
 #include "cli/gridengine/syntax/values.hpp"
+#include "model/bounds.hpp"
 #include "os/host.hpp"
 
 namespace slipway::cli::gridengine::setters {
@@ -17,8 +19,13 @@ constexpr std::int32_t kLowestPriority = -1023;
 constexpr std::int32_t kHighestPriority = 1024;
 
 void add_new_items(std::vector<std::string>& list, std::string_view text) {
-  for (std::string& item : split_items(text)) {
-    if (!contains(list, item)) list.push_back(std::move(item));
+  std::vector<std::string> items = split_items(text);
+  std::unordered_set<std::string_view> unlisted(items.begin(), items.end());
+  for (const std::string& listed : list) {
+    unlisted.erase(listed);
+  }
+  for (const std::string& item : items) {
+    if (unlisted.erase(item) != 0) list.push_back(item);
   }
 }
 
@@ -54,11 +61,13 @@ Failure wrong_list(std::string_view what, std::string_view value, std::string_vi
               fmt::format("Wrong {} list format \"{}\" specified to -{} option", what, value, option));
 }
 
-void merge_by_name(std::vector<NamedValue>& list, std::span<const NamedValue> later) {
+Result<> merge_by_name(std::vector<NamedValue>& list, std::span<const NamedValue> later, std::string_view things) {
   for (const NamedValue& entry : later) {
     const auto earlier = std::ranges::find(list, entry.name, &NamedValue::name);
     (earlier == list.end() ? list.emplace_back() : *earlier) = entry;
+    TRY(check_count("a job", list.size(), kMaxListEntries, things));
   }
+  return {};
 }
 
 Result<> resources(Draft& draft, std::string_view value) {
@@ -73,8 +82,7 @@ Result<> resources(Draft& draft, std::string_view value) {
     return reject(fmt::format("denied: missing value for resource \"{}\"", bare->name));
   }
   GridWants& wants = draft.grid().wants;
-  merge_by_name(draft.is_soft ? wants.soft_resources : wants.resources, *list);
-  return {};
+  return merge_by_name(draft.is_soft ? wants.soft_resources : wants.resources, *list, "resources");
 }
 
 Result<> queues(Draft& draft, std::string_view value) {

@@ -38,8 +38,7 @@ Result<std::vector<NamedValue>> parse_context(std::string_view list, std::string
 Result<> merge_context(Draft& draft, std::string_view list, std::string_view option) {
   const auto entries = parse_context(list, option);
   TRY(entries);
-  merge_by_name(draft.grid().context, *entries);
-  return {};
+  return merge_by_name(draft.grid().context, *entries, "context variables");
 }
 
 }  // namespace

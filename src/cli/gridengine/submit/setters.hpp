@@ -18,7 +18,7 @@ constexpr auto kMailLetters = std::to_array<std::pair<char, MailEvent>>(
 Failure wrong_list(std::string_view what, std::string_view value, std::string_view option);
 
 // An entry takes the place of an earlier one of its name.
-void merge_by_name(std::vector<NamedValue>& list, std::span<const NamedValue> later);
+Result<> merge_by_name(std::vector<NamedValue>& list, std::span<const NamedValue> later, std::string_view things);
 
 Result<> name(Draft& draft, std::string_view value);
 Result<> label(Draft& draft, std::string_view value);

@@ -60,7 +60,8 @@ Result<> read_task_hosts(SrunDraft& draft) {
 Result<> read_programs(SrunDraft& draft) {
   const std::string& path = draft.command.front();
   const auto text = os::read_text_file(path, kMaxListFileBytes);
-  if (!text && text.error().code == Errc::invalid_input) return fail(text.error());
+  if (!text && (text.error().code == Errc::invalid_input || text.error().code == Errc::too_large))
+    return fail(text.error());
   if (!text) return conflict("Could not open multi_prog config file " + path, text.error().problem);
   auto programs = MultiProg::parse(*text, path);
   TRY(programs);

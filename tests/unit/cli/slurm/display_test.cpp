@@ -15,8 +15,9 @@ using namespace std::chrono_literals;
 TEST(Cells, ACutNeverSplitsACharacter) {
   std::string line;
   append_fitted(line, "größer", 4, Align::left);
-  append_fitted(line, "日本", 4, Align::right);
-  EXPECT_EQ(line, "größ  日本");
+  append_fitted(line, "日本", 6, Align::right);
+  append_fitted(line, "日本", 3, Align::left);
+  EXPECT_EQ(line, "größ  日本日 ");
 }
 
 TEST(Cells, ControlCharactersAreMasked) {
