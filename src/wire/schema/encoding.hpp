@@ -22,6 +22,10 @@
 #include "base/units.hpp"
 #include "wire/codec.hpp"
 
+namespace slipway {
+struct Job;
+}
+
 namespace slipway::wire {
 
 using Tag = protozero::pbf_tag_type;
@@ -155,6 +159,8 @@ class Reader {
       field(value);
     } else if constexpr (Scalar<T> || std::is_same_v<T, std::string>) {
       value = {};
+    } else if constexpr (std::is_same_v<T, Job>) {
+      throw Malformed();  // It would have no spec, which all code takes for granted.
     }
   }
 
