@@ -22,7 +22,7 @@ if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   find_library(FAST_ALLOCATOR mimalloc REQUIRED)
 else()
   # With a sanitizer the compiler keeps the B-trees' internal checks, which log through this.
-  find_library(ABSEIL_LOGGING absl_raw_logging_internal REQUIRED)
+  find_library(ABSEIL_LOGGING libabsl_raw_logging_internal.a REQUIRED)
   link_libraries(${ABSEIL_LOGGING})
 endif()
 
