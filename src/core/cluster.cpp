@@ -279,10 +279,6 @@ void Cluster::rehearse(std::shared_ptr<const Settings> settings, ConfigApplied& 
   rehearse_settings(live, other.at(now), report);
 }
 
-Outlook Cluster::look_ahead(Instant now) {
-  return core::look_ahead(with_whole_queue(now));
-}
-
 std::optional<Outlook> Cluster::go_on_looking_ahead(Instant now, const sched::IsTimeUp& is_time_up) {
   return core::go_on_looking_ahead(at(now), is_time_up);
 }

@@ -81,7 +81,6 @@ class Cluster {
 
   // These change nothing.
   void rehearse(std::shared_ptr<const Settings> settings, ConfigApplied& report, Instant now);
-  Outlook look_ahead(Instant now);
   std::optional<Outlook> go_on_looking_ahead(Instant now, const sched::IsTimeUp& is_time_up);
   Result<Explanation> explain(const Caller& caller, const ExplainJob& request, Instant now);
   Priorities list_priorities(const Caller& caller, const ListPriorities& request, Instant now);

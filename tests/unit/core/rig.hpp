@@ -147,10 +147,11 @@ class Rig {
   }
 
   const Job& job(JobId id) const { return *stored.at(id); }
+  Outlook outlook() { return core.go_on_looking_ahead(now, sched::never).value(); }
   // With its present reason, priority and expected start.
   Job shown(JobId id) {
     Job record = job(id);
-    core.look_ahead(now).apply_to(record);
+    outlook().apply_to(record);
     return record;
   }
   std::string node_of(JobId id) const { return job(id).allocation.at(0).node; }

@@ -300,9 +300,9 @@ TEST(SchedulingProperty, ANewcomerDelaysNoJobAheadOfIt) {
     Rig rig(mixed_nodes(PriorityPolicy::basic));
     Workload workload(rig, seed);
     for (int step = 0; step < 30; ++step) {
-      const Outlook before = rig.core.look_ahead(rig.now);
+      const Outlook before = rig.outlook();
       backfilled += rig.job(rig.submit(workload.any_job(), workload.any_user())).backfilled ? 1 : 0;
-      const Outlook after = rig.core.look_ahead(rig.now);
+      const Outlook after = rig.outlook();
       for (const auto& [id, expected] : before.expectations) {
         EXPECT_LE(after.expectations.at(id).start, expected.start) << format_as(id);
       }
