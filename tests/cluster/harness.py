@@ -37,6 +37,12 @@ def sanitizer_runtime():
     return found and found[0]
 
 
+def skip_if_sanitized():
+    """For a test that installs the programs on another system."""
+    if sanitizer_runtime():
+        pytest.skip("a build with sanitizers is not for shipping")
+
+
 @contextlib.contextmanager
 def open_folder():
     """Other users can enter it, which they cannot pytest's tmp_path."""

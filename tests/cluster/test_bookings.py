@@ -86,7 +86,7 @@ def test_end_of_a_booking_takes_its_jobs(abci):
     running, waiting = (abci.as_user(BOB).run(*submit, input=wait_for("never")) for _ in range(2))
     abci.as_user(ALICE).refused(*submit, input="true")
     abci.await_state(running, "RUNNING")
-    abci.run("scontrol", "update", "reservation=ar_1", "endtime=now+1")
+    abci.run("scontrol", "update", "reservation=ar_1", "endtime=now+3")
     assert abci.finish(running).startswith("TIMEOUT")
     assert abci.finish(waiting).startswith("CANCELLED")
     assert abci.run("qrstat") == ""

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import REPOSITORY, poll
+from harness import REPOSITORY, poll, skip_if_sanitized
 from virtual_machine import GuestCluster, VirtualMachine, needs_qemu
 
 pytestmark = needs_qemu
@@ -103,6 +103,7 @@ def check_delegation(cluster, machine):
 
 def test_jobs_on_v2(folder, programs):
     """One test, since the machine takes longer to start than a check to run."""
+    skip_if_sanitized()
     with contextlib.closing(VirtualMachine(folder, programs.iterdir())) as machine:
         machine.run(f"""grep ram0 /proc/swaps && {PURE_V2} && hostname guest &&
                         mknod -m 666 /dev/gpu0 c 1 8 && mknod -m 666 /dev/gpu1 c 1 7 &&

@@ -10,7 +10,7 @@ import yaml
 
 from compose import TOOLS, Stack
 from debian_root import needs_debootstrap
-from harness import REPOSITORY, poll, wait_for
+from harness import REPOSITORY, poll, skip_if_sanitized, wait_for
 
 pytestmark = pytest.mark.skipif(not TOOLS.exists(), reason="needs Compose and its kin, which scripts/test installs")
 
@@ -24,6 +24,7 @@ def deploy(folder):
 
 @pytest.fixture
 def stack(programs, folder, deploy):
+    skip_if_sanitized()
     with contextlib.closing(Stack(programs, folder)) as made:
         made.build_image()
         made.start_engine()

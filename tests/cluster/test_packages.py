@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from debian_root import needs_debootstrap, unpack_debian
-from harness import BUILT, PATIENCE, REPOSITORY, sanitizer_runtime
+from harness import BUILT, PATIENCE, REPOSITORY, skip_if_sanitized
 
 pytestmark = [needs_debootstrap, pytest.mark.skipif(not shutil.which("patchelf"), reason="needs patchelf")]
 
@@ -43,8 +43,7 @@ def fetch_dependencies(root, packages):
 
 
 def test_the_tarball_and_the_packages_each_run_jobs(folder):
-    if sanitizer_runtime():
-        pytest.skip("a build with sanitizers is not for shipping")
+    skip_if_sanitized()
     subprocess.run([REPOSITORY / "scripts/package", BUILT.parent, folder / "packages"], check=True)
     root = unpack_debian(folder / "root")
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import REPOSITORY, poll
+from harness import REPOSITORY, poll, skip_if_sanitized
 from virtual_machine import GuestCluster, VirtualMachine, needs_qemu
 
 UNITS = sorted((REPOSITORY / "deploy/systemd").glob("*.service"))
@@ -105,6 +105,7 @@ def check_restarts(guest):
 @needs_qemu
 @pytest.mark.parametrize("layout", [PURE_V2, HYBRID], ids=["v2", "hybrid"])
 def test_daemons_restart_under_a_running_job(folder, programs, layout):
+    skip_if_sanitized()
     tools = [SYSTEMD, SYSTEMD.with_name("systemd-journald"), *map(Path, map(shutil.which, ["systemctl", "journalctl"]))]
     with contextlib.closing(VirtualMachine(folder, [*programs.iterdir(), *tools])) as machine:
         guest = Guest(machine, layout)
