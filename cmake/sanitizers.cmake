@@ -6,8 +6,11 @@ if(NOT SLIPWAY_SANITIZER_REPORTS)
 endif()
 
 # Beside AddressSanitizer, UndefinedBehaviorSanitizer heeds no log_path. It aborts, which the former then reports.
+# Some tests preload a library of their own ahead of it.
 file(CONFIGURE OUTPUT sanitizer_options.cpp @ONLY CONTENT [[
-extern "C" const char* __asan_default_options() { return "log_path=@SLIPWAY_SANITIZER_REPORTS@/address:handle_abort=1"; }
+extern "C" const char* __asan_default_options() {
+  return "log_path=@SLIPWAY_SANITIZER_REPORTS@/address:handle_abort=1:verify_asan_link_order=0";
+}
 extern "C" const char* __lsan_default_options() { return "print_suppressions=0"; }
 extern "C" const char* __lsan_default_suppressions() { return "leak:libpmix.so"; }
 extern "C" const char* __ubsan_default_options() { return "abort_on_error=1"; }

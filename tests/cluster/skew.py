@@ -19,5 +19,5 @@ def _faked(cluster, *settings):
     library = next(Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1"), None)
     if not library:
         pytest.skip("needs libfaketime")
-    fake = ("env", f"LD_PRELOAD={library}", *settings, "ASAN_OPTIONS=verify_asan_link_order=0")
+    fake = ("env", f"LD_PRELOAD={library}", *settings)
     return dataclasses.replace(cluster, prefix=cluster.prefix + fake)

@@ -19,10 +19,14 @@ def test_sprio_shows_the_adaptive_policys_reasons(make_cluster):
     cluster = make_cluster(config=PLAIN)
     drain(cluster)
     long, short = (cluster.submit("true", "-t", minutes) for minutes in (80, 10))
-    header, *lines = cluster.run("sprio", "-S", "-y").splitlines()
-    rows = [dict(zip(header.split(), line.split())) for line in lines]
-    assert [(row["JOBID"], row["PREDICTED"]) for row in rows] == [(short, "10:00"), (long, "1:20:00")]
-    assert cluster.queue("%i %Q") == [f"{row['JOBID']} {row['PRIORITY']}" for row in rows]
+
+    def report():
+        header, *lines = cluster.run("sprio", "-S", "-y").splitlines()
+        return [dict(zip(header.split(), line.split())) for line in lines]
+
+    assert [(row["JOBID"], row["PREDICTED"]) for row in report()] == [(short, "10:00"), (long, "1:20:00")]
+    poll(lambda: cluster.queue("%i %Q") == [f"{row['JOBID']} {row['PRIORITY']}" for row in report()],
+         "the same priorities, which rise with time, from both")
 
 
 @needs_root

@@ -7,7 +7,7 @@ import subprocess
 import zlib
 from pathlib import Path
 
-from harness import PATIENCE, poll, processes_naming
+from harness import PATIENCE, poll, processes_naming, sanitizer_runtime
 
 MIB = 1 << 20
 
@@ -60,7 +60,7 @@ def test_a_gigabyte_passes_unchanged_while_every_daemon_restarts(site):
             assert checksum == sent.result()
 
             carriers = [srun.pid, *processes_naming(head.dir), *processes_naming(n1.dir)]
-            assert max(map(peak_memory_mib, carriers)) < 64
+            assert max(map(peak_memory_mib, carriers)) < 64 or sanitizer_runtime()
             assert srun.communicate(timeout=PATIENCE) == (b"", b"")
         finally:
             srun.kill()

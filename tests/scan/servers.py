@@ -116,6 +116,17 @@ class Session:
         self.connection.close()
 
 
+def sanitizer_preloaded(folder):
+    """The extension needs its runtime. It must start before any library's constructor, or glibc's locale deadlocks."""
+    if not (runtime := sanitizer_runtime()):
+        return {}
+    start = "__asan_init" if "libasan" in runtime else "__tsan_init"
+    source = f"void {start}(void); __attribute__((constructor)) static void first(void) {{ {start}(); }}"
+    subprocess.run(["cc", "-shared", "-fPIC", "-Wl,-z,initfirst", "-xc", "-o", folder / "first.so", "-"],
+                   input=source, text=True, check=True)
+    return {"LD_PRELOAD": f"{runtime} {folder}/first.so", "ASAN_OPTIONS": "detect_leaks=0"}
+
+
 class Postgres:
     """Debian's extension_destdir lets it load the extension as it is built, without installing it."""
 
@@ -131,12 +142,10 @@ class Postgres:
         settings = {"listen_addresses": "", "unix_socket_directories": folder, "fsync": "off", "autovacuum": "off",
                     "extension_destdir": folder / "extension", "timezone": "UTC", "slipway_arrow.service": "",
                     "max_worker_processes": 16, "max_parallel_workers": 16}
-        # The extension needs the runtime of its sanitizer to have been loaded first.
-        preload = {"LD_PRELOAD": sanitizer_runtime(), "ASAN_OPTIONS": "detect_leaks=0"} if sanitizer_runtime() else {}
         with open(folder / "log", "w") as log:
             self.process = subprocess.Popen(
                 [*prefix, POSTGRES / "postgres", "-D", folder / "data", *(f"--{k}={v}" for k, v in settings.items())],
-                stderr=log, cwd=folder, env=os.environ | preload)
+                stderr=log, cwd=folder, env=os.environ | sanitizer_preloaded(folder))
         poll(self._answers, "PostgreSQL to start")
 
     def _answers(self):
