@@ -26,7 +26,7 @@ std::string without_passwords(std::string_view text) {
     const std::size_t start = goes_on ? 0 : password_start(row.text);
     if (start == std::string_view::npos) continue;
     const bool is_sequel = std::exchange(goes_on, trim(row.text.substr(0, comment_start(row.text))).ends_with('\\'));
-    row.text.replace(start, std::string::npos, is_sequel ? "" : "(hidden)");
+    row.text = row.text.substr(0, start) + (is_sequel ? "" : "(hidden)");
   }
   return join_rows(source);
 }
