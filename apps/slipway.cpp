@@ -181,6 +181,7 @@ int main(int argc, char** argv) try {
   const std::vector<std::string> arguments(argv + std::min(argc, 1), argv + argc);
   return slipway::cli::finish_output(program, slipway::cli::run(program, arguments));
 } catch (const std::bad_alloc&) {
-  std::fprintf(stderr, "%s: error: out of memory\n", program_invocation_short_name);
+  std::fputs(program_invocation_short_name, stderr);
+  std::fputs(": error: out of memory\n", stderr);
   return 1;
 }

@@ -119,7 +119,8 @@ void Term::flush() {
   flush_wanted_ = engine_->has_more_to_commit();
   if (flush_wanted_) world_->reach("bulk change");
   keep_working();
-  timers_.after(time_to_commit(batch), [this, batch = std::move(batch)]() mutable { commit(batch); });
+  const Duration wait = time_to_commit(batch);
+  timers_.after(wait, [this, batch = std::move(batch)]() mutable { commit(batch); });
 
   const auto due = engine_->next_timer();
   if (!due || due == core_timer_due_) return;
