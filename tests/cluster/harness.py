@@ -37,6 +37,10 @@ def sanitizer_runtime():
     return found and found[0]
 
 
+def has_thread_sanitizer():
+    return "libtsan" in (sanitizer_runtime() or "")
+
+
 def skip_if_sanitized():
     """For a test that installs the programs on another system."""
     if sanitizer_runtime():

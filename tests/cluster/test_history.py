@@ -157,7 +157,8 @@ def test_export_gives_the_same_jobs_in_each_format(cluster):
 
 def test_a_history_of_several_pages_comes_whole_and_in_order(with_past):
     cluster = with_past(18_000)
-    lines = cluster.run("sacct", "-anP", "-S", "now-400days", "-o", "JobIDRaw,Submit").splitlines()
+    lines = cluster.run("sacct", "-anP", "-S", "now-400days", "-o", "JobIDRaw,Submit",
+                        env={"SLIPWAY_TIMEOUT": "80"}).splitlines()
     assert len(lines) == len(set(lines)) == 2 * 18_000 + 18_000 // 4
     submitted = [line.partition("|")[2] for line in lines if "." not in line]
     assert submitted == sorted(submitted)

@@ -1,7 +1,7 @@
 """job_submit.lua, where the recorded scenario cannot go: faults, limits, rights and retries."""
 import pytest
 
-from harness import ALICE, BOB, is_alive, needs_root, poll, wait_for
+from harness import ALICE, BOB, has_thread_sanitizer, is_alive, needs_root, poll, wait_for
 
 # A request's comment is Lua, which is run with job_desc as j, part_list as p and job_rec as r.
 OBEDIENT = """
@@ -76,6 +76,8 @@ def test_a_slow_request_holds_up_no_other_and_is_made_once_when_retried(policed,
 
 
 def test_a_stuck_script_dies_with_the_controller(policed, work):
+    if has_thread_sanitizer():
+        pytest.skip("ThreadSanitizer puts off a signal's handler until system() has returned")
     cluster = policed()
     slow = cluster.start(*sbatch(stuck(work)))
     shell = int(cluster.await_file("pid"))

@@ -8,7 +8,7 @@ import subprocess
 from pathlib import Path
 
 import psycopg2
-from harness import BUILT, PATIENCE, poll, sanitizer_runtime
+from harness import BUILT, PATIENCE, has_thread_sanitizer, poll, sanitizer_runtime
 
 SCAN = BUILT / "slipway-scan"
 STAND_INS = BUILT.parent / "stand-ins"
@@ -59,7 +59,8 @@ class Service:
         return status_of(self.socket)
 
     def threads(self):
-        return len(os.listdir(f"/proc/{self.process.pid}/task"))
+        """ThreadSanitizer has one of its own."""
+        return len(os.listdir(f"/proc/{self.process.pid}/task")) - has_thread_sanitizer()
 
     def end(self, number=signal.SIGTERM):
         """Returns its exit status and its log."""
@@ -120,11 +121,13 @@ def sanitizer_preloaded(folder):
     """The extension needs its runtime. It must start before any library's constructor, or glibc's locale deadlocks."""
     if not (runtime := sanitizer_runtime()):
         return {}
-    start = "__asan_init" if "libasan" in runtime else "__tsan_init"
+    start = "__tsan_init" if has_thread_sanitizer() else "__asan_init"
     source = f"void {start}(void); __attribute__((constructor)) static void first(void) {{ {start}(); }}"
     subprocess.run(["cc", "-shared", "-fPIC", "-Wl,-z,initfirst", "-xc", "-o", folder / "first.so", "-"],
                    input=source, text=True, check=True)
-    return {"LD_PRELOAD": f"{runtime} {folder}/first.so", "ASAN_OPTIONS": "detect_leaks=0"}
+    # PostgreSQL leaks and works in signal handlers by design, and has no threads.
+    return {"LD_PRELOAD": f"{runtime} {folder}/first.so", "ASAN_OPTIONS": "detect_leaks=0",
+            "TSAN_OPTIONS": "report_bugs=0"}
 
 
 class Postgres:
