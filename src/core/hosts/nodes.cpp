@@ -42,6 +42,12 @@ void end_stale_runs(State& state, const std::string& node, std::span<const RunId
   }
 }
 
+// They would go out with the next commit, and so to a node that has restarted, though their runs are given up as lost.
+void withdraw_launches(State& state, const std::string& node) {
+  std::erase_if(state.changes.orders,
+                [&](const Order& order) { return order.node == node && std::holds_alternative<Launch>(order.order); });
+}
+
 void reconcile(State& state, NodeIndex index, std::span<const RunId> runs, bool restarted) {
   const std::string name = state.nodes[index].node.settings.name;
   const std::set<RunId> known(runs.begin(), runs.end());
@@ -105,6 +111,7 @@ void node_connected(State& state, const std::string& name, const NodeFacts& fact
   }
   follow_reboot_on_return(state, *index, is_new_agent);
   save(state, *index);
+  if (restarted) withdraw_launches(state, name);
   reconcile(state, *index, runs, restarted);
   if (!node.status.removed) follow_hardware(state, *index);
 }

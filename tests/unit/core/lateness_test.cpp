@@ -69,6 +69,16 @@ TEST(Lateness, AnOldEndMeetsADependencyThatALongReviewHasYetToReach) {
   EXPECT_EQ(rig.job(last).state, JobState::running);
 }
 
+TEST(Lateness, AnAttemptThatIsLostBeforeItsCommitIsNotLaunched) {
+  Rig rig;
+  const SubmitJob request{.spec = {.directory = "/", .resources = {.required_nodes = {"c1"}}, .requeue = false}};
+  const JobId id = rig.core.submit(kAlice, request, rig.now).value().id;
+  rig.core.carry_on(rig.now, sched::never);
+  rig.connect("c1", "second boot");
+  EXPECT_EQ(rig.job(id).state, JobState::node_fail);
+  EXPECT_THAT(rig.launches, testing::IsEmpty());
+}
+
 TEST(Lateness, ANodeThatWasRemovedWhileAwayEndsItsStaleRuns) {
   Rig rig;
   const JobId id = rig.submit({.spec = {.resources = {.required_nodes = {"c2"}}}});
