@@ -242,7 +242,6 @@ std::string with_waits(std::string_view text, const Workload& workload, const Sc
     if (index != 0) written += '\n';
     written += parse_record(without_byte_order_mark(line), index) ? with_wait(line, format_wait(waits[index])) : line;
   }
-  if (!written.ends_with('\n')) written += '\n';
   return written;
 }
 

@@ -48,7 +48,7 @@ WITHOUT_A_CLUSTER = {
     ".sge_request": Reader(".sge_request", "-N ação -pe smp 2\n-l h_rt=300\n", "qsub -verify -b y true", "h_rt=300"),
     "-@": Reader("options", "-N ação -pe smp 2\n-l h_rt=300\n", "qsub -verify -@ options -b y true", "h_rt=300"),
     "host list": Reader("hosts", "c1 c2\nc3\n", "scontrol show hostlist WORK/hosts", "c[1-3]"),
-    "trace": Reader("trace.swf", TRACE, "slipway simulate trace.swf --policy easy --out /dev/stdout", "2 2 99 100"),
+    "trace": Reader("trace.swf", TRACE, "slipway simulate trace.swf --policy easy --out -", "2 2 99 100"),
 }
 
 WITH_A_CLUSTER = {
