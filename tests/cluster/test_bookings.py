@@ -82,7 +82,7 @@ def test_bad_bookings_by_the_day_cost_nothing(abci):
 
 def test_end_of_a_booking_takes_its_jobs(abci):
     abci.run("qrsub", "-d", "600", "-l", "rt_F=1", "-u", BOB)
-    submit = ("qsub", "-terse", "-ar", "1", "-l", "rt_F=1")
+    submit = ("qsub", "-terse", "-cwd", "-ar", "1", "-l", "rt_F=1")
     running, waiting = (abci.as_user(BOB).run(*submit, input=wait_for("never")) for _ in range(2))
     abci.as_user(ALICE).refused(*submit, input="true")
     abci.await_state(running, "RUNNING")
