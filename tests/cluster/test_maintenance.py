@@ -288,8 +288,8 @@ def test_hung_mount_is_named_and_does_not_hold_up_the_agent(make_cluster, work):
     cluster = make_cluster(extra=f"TmpFS={work}/hung")
     cluster.run("gcc", "-shared", "-fPIC", "-xc", "-o", "hang.so", "-", input=HANGING_MOUNT)
     cluster.kill("agent-c1", signal.SIGTERM)
-    cluster.start("slipwayd", "agent", "--name=c1", "--dir", cluster.dir,
-                  env={"LD_PRELOAD": f"{work}/hang.so"})
+    poll(lambda: not cluster.node("c1")["connected"], "the old agent to be missed")
+    cluster.start("slipwayd", "agent", "--name=c1", "--dir", cluster.dir, env={"LD_PRELOAD": f"{work}/hang.so"})
     poll(lambda: cluster.node("c1")["connected"])
 
     findings = json.loads(cluster.attempt("slipway", "doctor", "--json").stdout)["findings"]

@@ -107,7 +107,8 @@ class VirtualMachine:
             ["qemu-system-x86_64", "-accel", "tcg,thread=single", "-m", "1024", "-smp", "2", "-display", "none",
              "-nodefaults", "-serial", "stdio", "-nic", "none", "-no-reboot", "-kernel", kernel / "vmlinuz",
              "-initrd", pack_initrd(folder, programs, kernel),
-             "-append", "console=ttyS0 quiet loglevel=1 panic=-1 mitigations=off cryptomgr.notests"],
+             # On a busy host the kernel's check of its timer fails.
+             "-append", "console=ttyS0 quiet loglevel=1 panic=-1 mitigations=off cryptomgr.notests no_timer_check"],
             stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
         self.booted = False
 
