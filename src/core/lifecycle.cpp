@@ -61,7 +61,8 @@ void begin_next_attempt(State& state, Job& job) {
   job.reason = job.hold == Hold::none ? Reason::none : Reason::requeued_held;
   job.detail.clear();
   job.allocation.clear();
-  job.submitted = state.now;
+  // History lists attempts by this, so it must not go back with the clock.
+  job.submitted = std::max(state.now, job.submitted);
   if (!job.error) job.begin = state.now + state.settings->requeue_delay;
   job.eligible = job.started = job.ended = std::nullopt;
   job.exit = {};
@@ -277,7 +278,7 @@ void end(State& state, JobId id, JobState outcome, Reason reason) {
   Job& job = state.jobs.edit(id);
   transition(state, job, [&] {
     // One that is on its way back to the queue has stopped, and been charged, already.
-    if (!job.completing) job.ended = state.now;
+    if (!job.completing) job.ended = std::max(state.now, job.started.value_or(state.now));
     job.completing = job.holds_resources();
     job.state = outcome;
     job.reason = reason;

@@ -83,8 +83,9 @@ void finish(State& state, RunId run) {
   state.clients.erase(run);
   const JobState by_code = step.exit.code == 0 ? JobState::completed : JobState::failed;
   step.state = step.outcome.value_or(step.exit.signal != 0 ? JobState::cancelled : by_code);
-  step.ended = state.now;
-  step.suspended_before += state.now - state.jobs.at(run.job).suspended_since.value_or(state.now);
+  step.ended = std::max(state.now, step.started.value_or(state.now));
+  const Job& job = state.jobs.at(run.job);
+  step.suspended_before += job.time_suspended(state.now) - job.suspended_before;
   save(state, step);
   pass_outcome_to_job(state, step);
 }

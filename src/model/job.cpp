@@ -21,7 +21,7 @@ Seconds Job::elapsed(Instant now) const {
 }
 
 Duration Job::time_suspended(Instant now) const {
-  return suspended_before + (now - suspended_since.value_or(now));
+  return suspended_before + std::max(now - suspended_since.value_or(now), Duration{0});
 }
 
 std::string display_id(const Job& job) {

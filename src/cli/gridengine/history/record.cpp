@@ -80,6 +80,27 @@ Instant place_in_time(const Record& record) {
   return std::min(record.ended, record.job->ended.value_or(record.ended));
 }
 
+// A job's attempts are neighbours, and keep their order even if the clock was set back between them.
+std::vector<Record> in_order_of_ending(const std::vector<Record>& records) {
+  std::vector<std::pair<Instant, const Record*>> places;
+  Instant last_attempt_ended = Instant::min();
+  for (const Record& record : records) {
+    if (!places.empty() && places.back().second->job != record.job) {
+      const auto [place, last] = places.back();
+      last_attempt_ended = last->job->id == record.job->id ? place : Instant::min();
+    }
+    places.emplace_back(std::max(place_in_time(record), last_attempt_ended), &record);
+  }
+  std::ranges::sort(places);
+
+  std::vector<Record> ordered;
+  ordered.reserve(places.size());
+  for (const auto& [place, record] : places) {
+    ordered.push_back(*record);
+  }
+  return ordered;
+}
+
 }  // namespace
 
 int Record::exit_status() const {
@@ -140,8 +161,7 @@ std::vector<Record> records_of(const JobList& page) {
     }
     if (job.finished()) records.push_back({&job, nullptr, *job.started, *job.ended, usage, fate_of(job)});
   }
-  std::ranges::stable_sort(records, {}, place_in_time);
-  return records;
+  return in_order_of_ending(records);
 }
 
 }  // namespace slipway::cli::gridengine::history

@@ -33,8 +33,12 @@ bool was_in_state(const Job& job, JobState state, Window window) {
 
 // As in Slurm, a job that has never been eligible is found only by its id or its final state.
 bool is_in_window(const Job& job, const Selection& selection, Window window) {
-  if (!selection.states) return meets(selection.steps.empty() ? job.eligible : job.submitted, job.ended, window);
-  return std::ranges::any_of(*selection.states, [&](JobState state) { return was_in_state(job, state, window); });
+  if (selection.states) {
+    return std::ranges::any_of(*selection.states, [&](JobState state) { return was_in_state(job, state, window); });
+  }
+  if (selection.steps.empty()) return meets(job.eligible, job.ended, window);
+  // If the clock has been set back, a job may have been submitted later than now.
+  return meets(selection.until ? job.submitted : std::min(job.submitted, window.until), job.ended, window);
 }
 
 bool within(CountRange range, std::uint32_t count) {
