@@ -13,8 +13,9 @@ namespace {
 
 Result<store::Location> read_slurmdbd_conf(const std::string& path) {
   const auto text = os::read_text_file(path, 1 << 20);
-  if (!text)
+  if (!text) {
     return fail(Errc::invalid_input, text.error().problem, "name the store by a URL, a slurmdbd.conf or 'sqlite'");
+  }
   auto location = store::Location::from_slurmdbd_conf(*text);
   if (!location) location.error().problem.insert(0, path + ": ");
   return location;

@@ -1,48 +1,27 @@
 """Speaks Slipway's protocol by hand, for what no command or agent would say. Names and numbers come from the source."""
 import collections
 import contextlib
-import functools
 import os
 import pwd
-import re
 import socket
 import ssl
 import subprocess
 
-from harness import PATIENCE, REPOSITORY
+from harness import PATIENCE
+from wire_schema import Schema, field
 
-SOURCE = "".join(path.read_text() for part in ("model", "wire") for path in (REPOSITORY / "src" / part).rglob("*pp"))
-PROTOCOL = int(re.search(r"kProtocolVersion = (\d+)", SOURCE)[1])
-
-
-@functools.cache
-def alternatives(variant):
-    return re.findall(r"\w+", re.search(rf"using {variant} =\s+std::variant<(.*?)>;", SOURCE, re.S)[1])
+SCHEMA = Schema()
+PROTOCOL = SCHEMA.constant("kProtocolVersion")
 
 
-@functools.cache
 def numbers(struct):
     """Of its fields, by name."""
-    body = re.search(rf"void fields\(auto& f, {struct}& \w+\) \{{(.*?)\n\}}", SOURCE, re.S)
-    return {name: int(number) for number, name in re.findall(r"f\((\d+), \w+\.(\w+)\)", body[1] if body else "")}
-
-
-def varint(number):
-    return bytes([number]) if number < 0x80 else bytes([number & 0x7f | 0x80]) + varint(number >> 7)
+    return {name: number for number, name, _ in SCHEMA.fields(struct)}
 
 
 def take_varint(stream):
     byte = next(stream)
     return byte if byte < 0x80 else byte & 0x7f | take_varint(stream) << 7
-
-
-def field(number, value):
-    if isinstance(value, list):
-        return b"".join(field(number, each) for each in value)
-    if isinstance(value, int):
-        return varint(number << 3) + varint(value % 2**64)
-    content = value.encode() if isinstance(value, str) else bytes(value)
-    return varint(number << 3 | 2) + varint(len(content)) + content
 
 
 def split_fields(content):
@@ -66,10 +45,10 @@ class Message:
     @classmethod
     def out_of(cls, variant, content):
         (number, (inner,)), = split_fields(content).items()
-        return cls(alternatives(variant)[number - 1], inner)
+        return cls(SCHEMA.alternatives(variant)[number - 1], inner)
 
     def within(self, variant):
-        return field(alternatives(variant).index(self.struct) + 1, self)
+        return field(SCHEMA.alternatives(variant).index(self.struct) + 1, self)
 
     def __bytes__(self):
         return self.content
@@ -82,7 +61,7 @@ class Message:
 
 
 def call_of(request):
-    family = next(name for name in alternatives("Request") if request.struct in alternatives(name))
+    family = next(name for name in SCHEMA.alternatives("Request") if request.struct in SCHEMA.alternatives(name))
     return Message("Call", protocol=PROTOCOL, key=Message("Key", low=int.from_bytes(os.urandom(8))),
                    request=Message(family, request.within(family)).within("Request"))
 

@@ -9,7 +9,7 @@ import time
 import pytest
 
 from harness import ALICE, BOB, needs_root, poll, wait_for
-from protocol import Link, Message as M, alternatives, application, ask, enrol, knock
+from protocol import SCHEMA, Link, Message as M, application, ask, enrol, knock
 
 # More accounts that every Debian system has.
 USERS = {"owner": ALICE, "other": BOB, "coordinator": "news", "operator": "man", "admin": "lp"}
@@ -261,9 +261,9 @@ def scene(make_cluster):
 
 
 def test_every_kind_of_request_and_message_has_a_row():
-    kinds = {kind for family in alternatives("Request") for kind in alternatives(family)}
+    kinds = {kind for family in SCHEMA.alternatives("Request") for kind in SCHEMA.alternatives(family)}
     assert {row.split()[0] for row in REQUESTS} == kinds
-    assert set(MESSAGES) == set(alternatives("ToController"))
+    assert set(MESSAGES) == set(SCHEMA.alternatives("ToController"))
 
 
 @needs_root

@@ -38,6 +38,12 @@ class Schema:
                          for name, meaning in re.findall(r"(?m)^using (\w+) =\s+([^;]+);", self._text)
                          if name not in self._numbered}
 
+    def constant(self, name):
+        return int(re.search(rf"{name} = (\d+)", self._text)[1])
+
+    def alternatives(self, variant):
+        return unwrap(self._aliases[variant])[1]
+
     @functools.cache
     def fields(self, name):
         """(number, name, type) of each."""
@@ -124,6 +130,9 @@ def varint(number):
 
 
 def field(number, value):
+    if isinstance(value, list):
+        return b"".join(field(number, each) for each in value)
     if isinstance(value, int):
-        return varint(number << 3) + varint(value)
-    return varint(number << 3 | 2) + varint(len(value)) + value
+        return varint(number << 3) + varint(value % 2**64)
+    content = value.encode() if isinstance(value, str) else bytes(value)
+    return varint(number << 3 | 2) + varint(len(content)) + content

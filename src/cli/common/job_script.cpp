@@ -32,18 +32,6 @@ Result<std::string> read_script(const std::string& path) {
   return fail(Errc::invalid_input, fmt::format("Unable to open file {}", path), text.error().problem);
 }
 
-// The blank lines and comments before the first command.
-std::string_view header_of(std::string_view script) {
-  std::size_t end = 0;
-  while (end < script.size()) {
-    const std::string_view line = script.substr(end, script.find('\n', end) - end);
-    const std::string plain = with_plain_spaces(line);
-    if (!trim(plain).empty() && !trim(plain).starts_with('#')) break;
-    end += line.size() + 1;
-  }
-  return script.substr(0, end);
-}
-
 }  // namespace
 
 Result<JobScript> read_job_script(const std::string& path) {
@@ -59,6 +47,21 @@ std::string_view text_part(std::string_view script) {
   if (null == std::string_view::npos) return script;
   const std::size_t line_end = script.rfind('\n', null);
   return script.substr(0, line_end == std::string_view::npos ? 0 : line_end + 1);
+}
+
+bool is_command(std::string_view line) {
+  const std::string plain = with_plain_spaces(line);
+  return !trim(plain).empty() && !trim(plain).starts_with('#');
+}
+
+std::string_view header_of(std::string_view script) {
+  std::size_t end = 0;
+  while (end < script.size()) {
+    const std::string_view line = script.substr(end, script.find('\n', end) - end);
+    if (is_command(line)) break;
+    end += line.size() + 1;
+  }
+  return script.substr(0, end);
 }
 
 std::string clean_script(std::string_view text) {

@@ -27,4 +27,10 @@ std::string clean_script(std::string_view text);
 // The lines before any binary payload.
 std::string_view text_part(std::string_view script);
 
+// Neither blank nor a comment.
+bool is_command(std::string_view line);
+
+// The lines before the first command.
+std::string_view header_of(std::string_view script);
+
 }  // namespace slipway::cli

@@ -99,7 +99,10 @@ bool has_directives(std::string_view script) {
 }
 
 ScriptReport check_script(const JobScript& script) {
-  if (is_utf16(script.text)) return {.errors = {{.problem = "the file is in UTF-16", .remedy = "save it as UTF-8"}}};
+  if (is_utf16(script.text)) {
+    const Error error = check_is_text(script.text).error();
+    return {.errors = {{.problem = error.problem, .remedy = error.remedy}}};
+  }
   const Reading directives = read_directives(Submitter::qsub, script, kDirectivePrefix);
   Draft draft = blank_draft(Submitter::qsub);
   ScriptReport report{.name_width = 30};

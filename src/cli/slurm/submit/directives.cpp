@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "base/saved_text.hpp"
 #include "cli/common/bounds.hpp"
 #include "cli/slurm/submit/foreign_directives.hpp"
 
@@ -94,7 +93,7 @@ bool add_own(Directives& directives, std::span<const std::string_view> header, s
   for (std::size_t line = 1; line <= header.size(); ++line) {
     if (!header[line - 1].starts_with(kDirectiveMarker)) continue;
     if (has_too_many(directives, words.size())) return false;
-    auto more = split_directive(with_plain_spaces(header[line - 1].substr(kDirectiveMarker.size())));
+    auto more = split_directive(header[line - 1].substr(kDirectiveMarker.size()));
     if (!more) {
       more.error().problem = fmt::format("{}: line {}: {}", script_name, line, more.error().problem);
       directives.refusals.push_back({.error = more.error(), .manner = Manner::fatal, .line = line});
@@ -113,7 +112,7 @@ bool add_own(Directives& directives, std::span<const std::string_view> header, s
 
 void add_foreign(Directives& directives, std::span<const std::string_view> header) {
   for (std::size_t line = 1; line <= header.size(); ++line) {
-    const auto words = translate_foreign_directive(with_plain_spaces(header[line - 1]));
+    const auto words = translate_foreign_directive(header[line - 1]);
     if (!words) {
       directives.refusals.push_back({.error = words.error(), .line = line});
     } else if (!words->empty()) {
@@ -121,17 +120,6 @@ void add_foreign(Directives& directives, std::span<const std::string_view> heade
     }
     if (has_too_many(directives)) return;
   }
-}
-
-std::vector<std::string_view> header_of(std::string_view script) {
-  std::vector<std::string_view> lines;
-  while (!script.empty()) {
-    const std::string_view line = script.substr(0, script.find('\n'));
-    if (is_command(line)) break;
-    lines.push_back(line);
-    script.remove_prefix(std::min(line.size() + 1, script.size()));
-  }
-  return lines;
 }
 
 }  // namespace
@@ -150,7 +138,7 @@ Result<Words> split_directive(std::string_view text) {
 }
 
 Directives read_directives(const JobScript& script, bool ignore_foreign) {
-  const auto header = header_of(text_part(script.text));
+  const auto header = split(header_of(text_part(script.text)), '\n');
   Directives directives;
   if (!add_own(directives, header, script.name())) return directives;
   const auto says_ignore = [](const Choice& choice) { return choice.option->name() == "ignore-pbs"; };

@@ -48,10 +48,4 @@ JobScript wrap_command(std::string_view command) {
   return {.text = fmt::format("#!/bin/sh\n# This script was created by sbatch --wrap.\n\n{}\n", command)};
 }
 
-bool is_command(std::string_view line) {
-  const std::string plain = with_plain_spaces(line);
-  const std::string_view text = trim(plain);
-  return !text.empty() && !text.starts_with('#');
-}
-
 }  // namespace slipway::cli::slurm

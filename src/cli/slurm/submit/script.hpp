@@ -17,7 +17,4 @@ Result<JobScript> load_script(const std::string& path);
 
 JobScript wrap_command(std::string_view command);
 
-// The directives end at the first of these.
-bool is_command(std::string_view line);
-
 }  // namespace slipway::cli::slurm

@@ -12,7 +12,7 @@ using namespace std::string_literals;
 using Words = std::vector<std::string>;
 
 JobScript script_of(std::string_view lines) {
-  return {"job.sh", "#!/bin/sh\n"s.append(lines)};
+  return {"job.sh", clean_script("#!/bin/sh\n"s.append(lines))};
 }
 
 // What sbatch makes of a script that has these lines under its first.
