@@ -51,6 +51,7 @@ std::string chosen_style() {
 }  // namespace
 
 std::string short_duration(Seconds duration) {
+  if (duration == Seconds{0}) return "0:00";  // Of every waiting job.
   if (duration >= std::chrono::days{1}) return format_duration(duration);
   const std::chrono::hh_mm_ss parts{duration};
   if (duration < std::chrono::hours{1}) {

@@ -71,6 +71,7 @@ class Table {
 
   // Widens the columns of `letter` that have a width, so that they cut no value.
   void widen(char letter, const std::vector<Row>& rows) {
+    last_line_.clear();
     for (auto& [field, spec] : columns_) {
       if (field->letter != letter || spec.width == 0) continue;
       for (const Row& row : rows) {
@@ -98,14 +99,34 @@ class Table {
   }
 
  private:
+  // Most cells say what the one above them does, and are not fitted again.
+  struct Cell {
+    Value value;
+    std::string shown;  // With the column's suffix.
+  };
+
+  void fit(Cell& cell, const ColumnSpec& spec) const {
+    const Value& value = cell.value;
+    const bool overflows = value.overflows && spec.align == Align::right && value.text.size() > spec.width;
+    const std::size_t width = overflows ? 0 : spec.width;
+    cell.shown.clear();
+    on_terminal_ ? append_fitted(cell.shown, without_controls(value.text), width, spec.align)
+                 : append_fitted(cell.shown, value.text, width, spec.align);
+    cell.shown += spec.suffix;
+  }
+
   void append_line(std::string& text, const auto& value_of) const {
+    const bool is_first = last_line_.empty();
+    last_line_.resize(columns_.size());
     if (!prefix_.empty()) text += prefix_;
-    for (const auto& [field, spec] : columns_) {
-      Value value = value_of(*field);
-      const bool overflows = value.overflows && spec.align == Align::right && value.text.size() > spec.width;
-      if (on_terminal_) value.text = without_controls(value.text);
-      append_fitted(text, value.text, overflows ? 0 : spec.width, spec.align);
-      std::ranges::copy(spec.suffix, std::back_inserter(text));
+    for (std::size_t index = 0; index < columns_.size(); ++index) {
+      Cell& cell = last_line_[index];
+      Value value = value_of(*columns_[index].field);
+      if (is_first || value.text != cell.value.text || value.overflows != cell.value.overflows) {
+        cell.value = std::move(value);
+        fit(cell, columns_[index].spec);
+      }
+      text += cell.shown;
     }
     text += '\n';
   }
@@ -113,6 +134,7 @@ class Table {
   bool on_terminal_ = ::isatty(STDOUT_FILENO) != 0;
   std::string prefix_;
   std::vector<Column> columns_;
+  mutable std::vector<Cell> last_line_;
 };
 
 // Stable. Each row's value is worked out once.

@@ -64,7 +64,8 @@ bool SortedLines::comes_before(std::uint32_t one, std::uint32_t other) const {
   return lines_[one].tie_order < lines_[other].tie_order;
 }
 
-void SortedLines::print() const {
+void SortedLines::print() {
+  std::erase_if(keys_, [](const Key& key) { return key.values.size() < 2; });
   std::vector<std::uint32_t> order(lines_.size());
   std::ranges::generate(order, [next = 0U]() mutable { return next++; });
   const auto in_order = [&](std::uint32_t one, std::uint32_t other) { return comes_before(one, other); };

@@ -20,7 +20,7 @@ class SortedLines {
 
   void add_job(const Job& job, const Listing& listing);
   void add_steps(const Job& job, const Listing& listing);
-  void print() const;
+  void print();
 
  private:
   // Where a text is in a longer one.
