@@ -84,6 +84,10 @@ class Inspection {
   void check(SignalScope scope) { known(scope, SignalScope::everything); }
   void check(const WarningSignal& warning) { check_all(warning.lead, warning.scope); }
 
+  void check_change(std::optional<Seconds> change) {
+    require(!change || (*change >= -kUnlimited && *change <= kUnlimited), "a length of time");
+  }
+
   void check(const MemoryRequest& memory) {
     known(memory.scope, MemoryScope::gpu);
     check(memory.amount);
@@ -204,8 +208,7 @@ class Inspection {
     text("a list of addresses", update.mail_recipient);
     text("a constraint", update.constraint);
     if (update.partitions) list(update.partitions->size(), "partitions");
-    const Seconds change = update.time_limit_change.value_or(Seconds{0});
-    require(change >= -kUnlimited && change <= kUnlimited, "a length of time");
+    check_change(update.time_limit_change);
     check_all(request.jobs, update.mail_events, update.end_time, update.begin, update.dependencies, update.memory,
               update.tmp_disk, update.gres, update.sharing, update.predecessors);
     check_payloads({}, update.environment ? *update.environment : std::span<const std::string>());
@@ -226,6 +229,35 @@ class Inspection {
     check(request.jobs);
   }
 
+  void check(Recurrence recurrence) { known(recurrence, Recurrence::weekly); }
+  void check(ReservationFlag flag) { known(flag, ReservationFlag::static_nodes); }
+
+  void check(const ChangeReservation& request) {
+    const ReservationUpdate& update = request.update;
+    known(request.action, ReservationAction::remove);
+    text("a reservation's name", request.name);
+    text("a constraint", update.features);
+    text("a list of licences", update.licenses);
+    require(update.utc_offset >= -std::chrono::days{1} && update.utc_offset <= std::chrono::days{1}, "a time zone");
+    check_change(update.duration_change);
+    check_all(update.start, update.end, update.duration, update.recurrence, update.recurrence_dropped, update.flags_set,
+              update.flags_cleared);
+  }
+
+  void check(const UpdateNodes& request) {
+    known(request.action, NodeAction::cancel_reboot);
+    known(request.after_reboot, AfterReboot::down);
+    text("a reason", request.reason);
+    text("a comment", request.comment);
+  }
+
+  void check(const IssueToken& request) {
+    known(request.role, HostRole::full);
+    check(request.lifetime);
+  }
+
+  void check(const PurgeHistory& request) { check(request.age); }
+  void check(const ListEvents& request) { check(request.since); }
   void check(const CancelJobs& request) { check(request.filter); }
   void check(const SignalJobs& request) { check_all(request.filter, request.scope); }
   void check(const RequeueJobs& request) { check(request.jobs); }

@@ -217,6 +217,19 @@ def test_messages(user):
     assert b"does not know" in ask(user, submission({"kind": 99}))
 
 
+@pytest.mark.parametrize("message, refusal", [
+    (call("ChangeReservation", update=M("ReservationUpdate", start=2**63 - 1)), b"a date is out of range"),
+    (call("ChangeReservation", update=M("ReservationUpdate", duration_change=2**63)), b"time is out of range"),
+    (call("ChangeReservation", update=M("ReservationUpdate", recurrence=99)), b"does not know"),
+    (call("UpdateNodes", nodes="c1", action=99), b"does not know"),
+    (call("UpdateNodes", nodes="c1", reason="x" * 4097), b"a reason may have at most 4096 bytes"),
+    (call("IssueToken", lifetime=-1), b"time is out of range"),
+    (call("PurgeHistory", age=-1), b"time is out of range"),
+], ids=["start", "duration", "recurrence", "action", "reason", "lifetime", "age"])
+def test_an_admins_values(user, message, refusal):
+    assert refusal in ask(user, message)
+
+
 @needs_root
 def test_one_users_connections_keep_no_other_out(user, connections):
     most = min(1024, resource.prlimit(user.pid("login"), resource.RLIMIT_NOFILE)[0] // 4)

@@ -1,8 +1,10 @@
-// Traces and Arrow files.
+// Traces, Arrow files, and the programs that the scan service is asked to run on those.
+#include <fcntl.h>
 #include <sys/mman.h>
 
 #include "scan/arrow/batch.hpp"
 #include "scan/cpu/run.hpp"
+#include "scan/service/protocol.hpp"
 #include "sim/replay.hpp"
 #include "sim/swf.hpp"
 #include "targets.hpp"
@@ -25,6 +27,10 @@ void scan_column(const std::shared_ptr<scan::Batch>& batch, std::uint32_t field)
   if (const auto outcome = scan::run_on_cpu(program, {batch, 0, rows})) INVARIANT(outcome->rows.size() <= rows);
 }
 
+std::shared_ptr<scan::Batch> first_batch_of(const char* path) {
+  return scan::Batch::read(scan::File::open(os::Fd(::open(path, O_RDONLY)), path, 16 << 20).value(), 0).value();
+}
+
 }  // namespace
 
 void try_swf(std::string_view input) {
@@ -45,6 +51,21 @@ void try_arrow(std::string_view input) {
     for (std::uint32_t field = 0; batch && field < (*file)->fields().size(); ++field) {
       scan_column(*batch, field);
     }
+  }
+}
+
+void try_scan_program(std::string_view input) {
+  static const std::array batches{first_batch_of(ARROW_INPUTS "/plain"),
+                                  first_batch_of(ARROW_INPUTS "/dictionary-lz4")};
+  scan::Request request;
+  scan::Program program;
+  if (!scan::decode(input, request, program)) return;
+  for (const std::shared_ptr<scan::Batch>& batch : batches) {
+    if (!scan::is_well_formed(program, batch->file()->fields().size())) continue;
+    const auto outcome = scan::run_on_cpu(program, {batch, 0, static_cast<std::uint32_t>(batch->rows())});
+    if (!outcome || outcome->has_fault) continue;
+    INVARIANT(outcome->rows.size() <= batch->rows());
+    INVARIANT(outcome->cells.size() == outcome->rows.size() * program.aggregates.size());
   }
 }
 

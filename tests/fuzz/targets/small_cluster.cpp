@@ -47,9 +47,15 @@ class SmallCluster {
                           [&](RequeueJobs& jobs) { core_.requeue(user_, jobs, kNow); },
                           [&](CreateStep& step) { (void)core_.create_step(user_, step, kNow); },
                           [&](SignalStep& step) { (void)core_.signal_step(user_, step, kNow); },
-                          [](auto& /*for_operators*/) {}},
+                          [&](SuspendJobs& jobs) { core_.suspend(admin_, jobs, kNow); },
+                          [&](UpdateNodes& nodes) { (void)core_.update_nodes(admin_, nodes, kNow); },
+                          [&](EditAccounts& edit) { (void)core_.edit_accounts(admin_, edit, kNow); },
+                          [&](ChangeReservation& edit) { (void)core_.change_reservation(admin_, edit, kNow); },
+                          [](auto& /*beyond_the_core*/) {}},
                change);
 
+    // One more job meets whatever an admin has changed.
+    (void)core_.submit(user_, {.spec = {.directory = "/"}}, kNow);
     std::vector<Job> changed;
     for (const wire::SharedPack& job : core_.settle(kNow).jobs) {
       changed.push_back(job->unpack());
@@ -65,6 +71,7 @@ class SmallCluster {
   }
 
   Caller user_{.identity = {.uid = Uid{1000}, .name = "alice"}};
+  Caller admin_{.identity = {.name = "root"}, .admin = true};
   core::Cluster core_;
 };
 

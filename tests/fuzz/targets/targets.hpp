@@ -17,6 +17,7 @@ void try_pmi(std::string_view input);
 void try_quantities(std::string_view input);
 void try_replies(std::string_view input);
 void try_requests(std::string_view input);
+void try_scan_program(std::string_view input);
 void try_slurm_options(std::string_view input);
 void try_slurm_script(std::string_view input);
 void try_swf(std::string_view input);
@@ -38,6 +39,7 @@ constexpr auto kTargets = std::to_array<Target>({
     {"quantities", try_quantities},
     {"replies", try_replies},
     {"requests", try_requests},
+    {"scan_program", try_scan_program},
     {"slurm_options", try_slurm_options},
     {"slurm_script", try_slurm_script},
     {"swf", try_swf},
