@@ -9,7 +9,6 @@
 #include <csignal>
 
 #include "base/text.hpp"
-#include "os/poller.hpp"
 #include "os/process.hpp"
 
 namespace slipway::agent {
@@ -67,14 +66,8 @@ Result<> Errand::spawn(const std::vector<std::string>& arguments) {
   const auto pid = os::spawn({words, environment_, output_.get(), theirs.get()});
   TRY(pid);
   group_ = *pid;
-  await_end();
+  end_.emplace(*loop_, os::Fd(::fcntl(status_.get(), F_DUPFD_CLOEXEC, 0)), [this] { finish(collect()); });
   return {};
-}
-
-// A watch may be woken by what was meant for the one before it.
-void Errand::await_end() {
-  end_.emplace(*loop_, os::Fd(::fcntl(status_.get(), F_DUPFD_CLOEXEC, 0)),
-               [this] { os::is_readable(status_.get()) ? finish(collect()) : await_end(); });
 }
 
 void Errand::supervise(Seconds elapsed, Seconds limit) {

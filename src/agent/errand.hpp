@@ -33,7 +33,6 @@ class Errand {
 
  private:
   Result<> spawn(const std::vector<std::string>& arguments);
-  void await_end();
   void supervise(Seconds elapsed, Seconds limit);
   Outcome collect() const;
   void finish(const Outcome& outcome);

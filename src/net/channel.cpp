@@ -8,6 +8,7 @@
 #include <sys/socket.h>
 
 #include "net/stream_channel.hpp"
+#include "os/poller.hpp"
 
 namespace slipway::net {
 
@@ -18,6 +19,16 @@ std::unique_ptr<Channel> unix_channel(EventLoop& loop, os::Fd socket) {
 }
 
 struct Watch::Parts {
+  // Asio may pass on an event of a descriptor that was closed in the same turn, to the next that is opened.
+  void wait() {
+    descriptor.async_wait(asio::posix::stream_descriptor::wait_read,
+                          [this, weak = std::weak_ptr(on_readable)](std::error_code error) {
+                            const auto callback = weak.lock();
+                            if (!callback) return;
+                            error || os::is_readable(descriptor.native_handle()) ? (*callback)() : wait();
+                          });
+  }
+
   asio::posix::stream_descriptor descriptor;
   std::shared_ptr<Callback> on_readable;
 };
@@ -25,10 +36,7 @@ struct Watch::Parts {
 Watch::Watch(EventLoop& loop, os::Fd fd, Callback on_readable)
     : parts_(std::make_unique<Parts>(asio::posix::stream_descriptor(loop.context(), fd.release()),
                                      std::make_shared<Callback>(std::move(on_readable)))) {
-  parts_->descriptor.async_wait(asio::posix::stream_descriptor::wait_read,
-                                [weak = std::weak_ptr(parts_->on_readable)](std::error_code /*error*/) {
-                                  if (const auto callback = weak.lock()) (*callback)();
-                                });
+  parts_->wait();
 }
 
 Watch::~Watch() = default;
