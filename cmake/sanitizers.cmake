@@ -17,6 +17,7 @@ extern "C" const char* __asan_default_options() {
 extern "C" const char* __lsan_default_options() { return "print_suppressions=0"; }
 extern "C" const char* __lsan_default_suppressions() { return "leak:libpmix.so"; }
 extern "C" const char* __tsan_default_options() { return "log_path=@SLIPWAY_SANITIZER_REPORTS@/thread"; }
+extern "C" const char* __tsan_default_suppressions() { return "race:pmix_ptl_base_stop_listening"; }
 ]])
 add_library(sanitizer_options OBJECT ${PROJECT_BINARY_DIR}/sanitizer_options.cpp)
 target_compile_options(sanitizer_options PRIVATE -fno-sanitize=all -fPIC)

@@ -38,15 +38,14 @@ bool is_in_word(char c) {
   return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_';
 }
 
-// With bare pointers even a build with sanitizers writes the largest row before the server takes it for stalled.
 void write_hex(std::string& text, std::string_view bytes) {
-  const char* const digits = "0123456789abcdef";
-  const std::size_t start = text.size();
-  text.resize(start + (2 * bytes.size()));
-  char* next = &text[start];
-  for (const unsigned char byte : bytes) {
-    *next++ = digits[byte >> 4];
-    *next++ = digits[byte & 15];
+  constexpr std::string_view kDigits = "0123456789abcdef";
+  std::size_t next = text.size();
+  text.resize(next + (2 * bytes.size()));
+  for (const char c : bytes) {
+    const auto byte = static_cast<unsigned char>(c);
+    text[next++] = kDigits[byte >> 4];
+    text[next++] = kDigits[byte & 15];
   }
 }
 
