@@ -4,7 +4,7 @@ import re
 import arrow_files as arrow
 import pytest
 from arrow_files import Column
-from harness import PATIENCE
+from harness import PATIENCE, has_thread_sanitizer
 from servers import SCAN, counts_in, refused, run
 
 
@@ -37,6 +37,9 @@ def test_check_holds_it_to_the_cpu(gpu, folder):
 
 @pytest.mark.parametrize("cap", [1, 3])
 def test_128_clients_meet_the_cap_on_driver_calls(serve, gpu, lineitem, folder, cap):
+    if has_thread_sanitizer():  # It would take minutes over 128 scans of the usual file.
+        lineitem = folder / "shorter.arrow"
+        run("generate", lineitem, "--rows", 10_000, "--batch-rows", 400)
     service = serve("--threads", 8, "--driver-calls", cap, "--buffers", 6, back_end="cuda", env=gpu())
     threads = service.threads()
 
